@@ -1,0 +1,1 @@
+//! Imine cages: assembly, conformer search and pore analysis.

@@ -1,0 +1,1 @@
+//! Amounts of elements, and their reduced form.

@@ -1,0 +1,1 @@
+//! The elements that the composition models cover.

@@ -1,0 +1,1 @@
+//! The structure in an SDF record, as SMILES.

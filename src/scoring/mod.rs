@@ -1,0 +1,4 @@
+//! The work behind each endpoint, job and command. From here down, code is synchronous.
+
+pub mod composition;
+pub mod molecule;
