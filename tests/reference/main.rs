@@ -1,0 +1,16 @@
+//! Checks against the reference data. Run with `cargo test --release --test reference -- --ignored`.
+
+mod cages;
+mod compositions;
+mod inputs;
+mod molecules;
+
+use std::path::{Path, PathBuf};
+
+/// A file of the reference data: under `REFERENCE_DATA`, or `../shared/data` by default.
+fn data(name: &str) -> PathBuf {
+    let beside = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data");
+    let path = std::env::var_os("REFERENCE_DATA").map_or(beside, PathBuf::from).join(name);
+    assert!(path.exists(), "the reference data is missing: {}", path.display());
+    path
+}
