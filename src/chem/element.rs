@@ -1,1 +1,137 @@
-//! The elements that the composition models cover.
+//! The elements from hydrogen to plutonium.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// Symbol and Pauling electronegativity in hundredths, by atomic number. He, Ne and Ar have no
+/// Pauling value and take Allen's.
+#[rustfmt::skip]
+const TABLE: [(&str, u16); Element::COUNT] = [
+    ("H", 220), ("He", 416), ("Li", 98), ("Be", 157), ("B", 204), ("C", 255), ("N", 304),
+    ("O", 344), ("F", 398), ("Ne", 479), ("Na", 93), ("Mg", 131), ("Al", 161), ("Si", 190),
+    ("P", 219), ("S", 258), ("Cl", 316), ("Ar", 324), ("K", 82), ("Ca", 100), ("Sc", 136),
+    ("Ti", 154), ("V", 163), ("Cr", 166), ("Mn", 155), ("Fe", 183), ("Co", 188), ("Ni", 191),
+    ("Cu", 190), ("Zn", 165), ("Ga", 181), ("Ge", 201), ("As", 218), ("Se", 255), ("Br", 296),
+    ("Kr", 300), ("Rb", 82), ("Sr", 95), ("Y", 122), ("Zr", 133), ("Nb", 160), ("Mo", 216),
+    ("Tc", 190), ("Ru", 220), ("Rh", 228), ("Pd", 220), ("Ag", 193), ("Cd", 169), ("In", 178),
+    ("Sn", 196), ("Sb", 205), ("Te", 210), ("I", 266), ("Xe", 260), ("Cs", 79), ("Ba", 89),
+    ("La", 110), ("Ce", 112), ("Pr", 113), ("Nd", 114), ("Pm", 113), ("Sm", 117), ("Eu", 120),
+    ("Gd", 120), ("Tb", 110), ("Dy", 122), ("Ho", 123), ("Er", 124), ("Tm", 125), ("Yb", 110),
+    ("Lu", 127), ("Hf", 130), ("Ta", 150), ("W", 236), ("Re", 190), ("Os", 220), ("Ir", 220),
+    ("Pt", 228), ("Au", 254), ("Hg", 200), ("Tl", 162), ("Pb", 233), ("Bi", 202), ("Po", 200),
+    ("At", 220), ("Rn", 220), ("Fr", 70), ("Ra", 90), ("Ac", 110), ("Th", 130), ("Pa", 150),
+    ("U", 138), ("Np", 136), ("Pu", 128),
+];
+
+/// Atomic number by a symbol's first and second letter (26 for none), or 0.
+const NUMBERS: [[u8; 27]; 26] = {
+    let mut numbers = [[0; 27]; 26];
+    let mut index = 0;
+    while index < Element::COUNT {
+        let symbol = TABLE[index].0.as_bytes();
+        let second = if symbol.len() == 2 { symbol[1] - b'a' } else { 26 };
+        numbers[(symbol[0] - b'A') as usize][second as usize] = index as u8 + 1;
+        index += 1;
+    }
+    numbers
+};
+
+/// An element with an atomic number from 1 to 94, ordered by that number.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Element(u8);
+
+impl Element {
+    pub const COUNT: usize = 94;
+    pub const H: Self = Self(1);
+    pub const O: Self = Self(8);
+
+    pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
+        (1..=Self::COUNT as u8).map(Self)
+    }
+
+    pub fn from_number(number: u8) -> Option<Self> {
+        (1..=Self::COUNT as u8).contains(&number).then_some(Self(number))
+    }
+
+    /// The element with exactly this symbol: `Co`, never `CO` or `co`.
+    pub fn from_symbol(symbol: &str) -> Option<Self> {
+        Self::from_letters(symbol.as_bytes())
+    }
+
+    #[inline]
+    pub(super) fn from_letters(letters: &[u8]) -> Option<Self> {
+        let (first, second) = match *letters {
+            [first @ b'A'..=b'Z'] => (first, 26),
+            [first @ b'A'..=b'Z', second @ b'a'..=b'z'] => (first, second - b'a'),
+            _ => return None,
+        };
+        Self::from_number(NUMBERS[usize::from(first - b'A')][usize::from(second)])
+    }
+
+    pub fn number(self) -> u8 {
+        self.0
+    }
+
+    /// The atomic number less one, for indexing tables.
+    pub fn index(self) -> usize {
+        usize::from(self.0 - 1)
+    }
+
+    pub fn symbol(self) -> &'static str {
+        TABLE[self.index()].0
+    }
+
+    pub fn electronegativity(self) -> f32 {
+        f32::from(TABLE[self.index()].1) / 100.0
+    }
+
+    /// Sorts elements as a formula lists them: by electronegativity, then by atomic number.
+    pub fn formula_order(self) -> u32 {
+        u32::from(TABLE[self.index()].1) << 8 | u32::from(self.0)
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.symbol())
+    }
+}
+
+impl fmt::Debug for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Serialize for Element {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.symbol())
+    }
+}
+
+impl<'de> Deserialize<'de> for Element {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let symbol = String::deserialize(deserializer)?;
+        Self::from_symbol(&symbol)
+            .ok_or_else(|| de::Error::custom(format!("'{symbol}' is not an element from H to Pu")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn symbols_and_numbers_agree() {
+        for element in Element::all() {
+            assert_eq!(Element::from_symbol(element.symbol()), Some(element));
+            assert_eq!(Element::from_number(element.number()), Some(element));
+        }
+        assert_eq!(Element::from_symbol("Fe").map(Element::number), Some(26));
+        assert_eq!(Element::from_symbol("Pu").map(Element::number), Some(94));
+        for symbol in ["", "fe", "FE", "Am", "D", "Fee", "É"] {
+            assert_eq!(Element::from_symbol(symbol), None);
+        }
+    }
+}
