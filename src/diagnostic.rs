@@ -15,6 +15,8 @@ pub enum InputCode {
     LimitExceeded,
     /// A file past the limit on bytes, as sent or once decompressed.
     FileTooLarge,
+    /// A batch or a job past the limit on rows.
+    TooManyRows,
     InvalidFormula,
     /// A formula with more than one reading.
     AmbiguousFormula,
@@ -27,6 +29,8 @@ pub enum InputCode {
     Mixture,
     /// A molecule without the reactive groups that its role needs.
     WrongRole,
+    /// A precursor that one of the screening's exclusions matches.
+    Excluded,
     /// A cage that cannot be built from its building blocks.
     CageFailed,
     /// An XYZ, MOL or PDB file that cannot be read.
@@ -36,8 +40,12 @@ pub enum InputCode {
     AmbiguousTable,
     /// One row, record or item that cannot be read.
     InvalidRow,
+    /// A body that is not well-formed JSON or multipart.
+    MalformedBody,
     InvalidOption,
     UnknownModel,
+    /// Our fault: the input made the service itself fail.
+    InternalError,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema, thiserror::Error)]
@@ -53,6 +61,10 @@ pub struct InputError {
 impl InputError {
     pub fn new(code: InputCode, detail: impl Into<String>) -> Self {
         Self { code, detail: detail.into(), position: None }
+    }
+
+    pub fn option(detail: impl Into<String>) -> Self {
+        Self::new(InputCode::InvalidOption, detail)
     }
 
     pub fn at(self, position: usize) -> Self {
