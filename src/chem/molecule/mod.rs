@@ -1,1 +1,190 @@
-//! Molecules from SMILES.
+//! Molecules from SMILES, read as RDKit reads them and standardised.
+//!
+//! `notation` finds the SMILES in an input, `syntax` reads it, `plain` or else `strict` completes
+//! the graph, and `standardise` strips salts and charges. Stereochemistry stays in the text, and
+//! is worked out only for the few callers that need it.
+
+mod charges;
+mod drawing;
+mod exchange;
+mod fragment;
+mod graph;
+mod groups;
+mod limits;
+mod morgan;
+mod notation;
+mod plain;
+mod rings;
+mod salts;
+mod smarts;
+mod standardise;
+mod strict;
+mod structure;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use chematic_core::Element;
+use chematic_core::atomic_weight::{rdkit_average_atomic_weight, rdkit_isotope_mass};
+
+use self::graph::{CARBON, CLASS_RADIUS, Graph, HYDROGEN};
+pub use self::groups::Groups;
+pub use self::morgan::{Environment, Hydrogens};
+pub use self::rings::RingComplexity;
+pub use self::smarts::Smarts;
+use crate::diagnostic::{InputError, Warning};
+
+/// One compound, without counter-ions or solvent, and neutral where protons can make it so.
+#[derive(Clone, Debug)]
+pub struct Molecule {
+    smiles: String,
+    graph: Graph,
+    warnings: Vec<Warning>,
+}
+
+impl Molecule {
+    pub fn parse(input: &str) -> Result<Self, InputError> {
+        let mut warnings = Vec::new();
+        let structure = notation::read(input, &mut warnings)?;
+        // A position in a rewritten SMILES would mean nothing to the sender.
+        let structure = standardise::standardise(structure, &mut warnings)
+            .map_err(|error| InputError { position: None, ..error })?;
+        warnings.extend(oddities(&structure.graph));
+        Ok(Self { smiles: structure.smiles, graph: structure.graph, warnings })
+    }
+
+    /// The input's own SMILES, unless standardising changed it.
+    pub fn smiles(&self) -> &str {
+        &self.smiles
+    }
+
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    pub fn groups(&self) -> Groups {
+        groups::count(&self.graph)
+    }
+
+    /// Cheap, and equal for every spelling. Stereoisomers share it; other structures rarely do.
+    pub fn graph_hash(&self) -> u64 {
+        self.graph.hash()
+    }
+
+    /// RDKit's canonical SMILES. It costs many times what scoring does.
+    pub fn canonical(&self) -> String {
+        strict::canonical(&self.smiles).unwrap_or_else(|_| self.smiles.clone())
+    }
+
+    /// In Hill order, hydrogens included.
+    pub fn element_counts(&self) -> Vec<(&'static str, u32)> {
+        let mut counts = BTreeMap::new();
+        for ((element, _), count) in self.nuclides() {
+            *counts.entry(strict::symbol(element)).or_default() += count;
+        }
+        let mut counts: Vec<_> = counts.into_iter().collect();
+        if counts.iter().any(|&(symbol, _)| symbol == "C") {
+            counts.sort_by_key(|&(symbol, _)| (symbol != "C", symbol != "H"));
+        }
+        counts
+    }
+
+    /// The average molar mass in g/mol; labelled atoms weigh what their isotope does.
+    pub fn mass(&self) -> f64 {
+        let mass = |((element, isotope), count)| {
+            let element = Element::from_atomic_number(element)?;
+            let each = match isotope {
+                0 => rdkit_average_atomic_weight(element),
+                _ => rdkit_isotope_mass(element, isotope),
+            };
+            Some(each * f64::from(count))
+        };
+        self.nuclides().into_iter().filter_map(mass).sum()
+    }
+
+    /// Atoms by element and isotope, in an order that no spelling changes.
+    fn nuclides(&self) -> BTreeMap<(u8, u16), u32> {
+        let mut counts = BTreeMap::new();
+        for atom in &self.graph.atoms {
+            *counts.entry((atom.element, atom.isotope)).or_default() += 1;
+            if atom.hydrogens > 0 {
+                *counts.entry((HYDROGEN, 0)).or_default() += u32::from(atom.hydrogens);
+            }
+        }
+        counts
+    }
+
+    /// As RDKit's `HasSubstructMatch`. A search that outruns its budget finds nothing.
+    pub fn matches(&self, pattern: &Smarts) -> bool {
+        strict::sanitised(&self.smiles).is_ok_and(|molecule| pattern.is_in(&molecule))
+    }
+
+    /// RDKit's Morgan environments without chirality, in no particular order.
+    pub fn environments(&self, radius: u8, hydrogens: Hydrogens) -> Vec<Environment> {
+        morgan::environments(&self.graph, radius, hydrogens)
+    }
+
+    /// RDKit's Morgan environments to radius 2 with chirality, in no particular order.
+    pub fn chiral_environments(&self) -> Vec<Environment> {
+        let chiral = self.smiles.contains(['@', '/', '\\']).then_some(self.smiles());
+        chiral
+            .and_then(strict::chiral_environments)
+            .unwrap_or_else(|| self.environments(2, Hydrogens::Implicit))
+    }
+
+    /// The atoms of one of this molecule's environments.
+    pub fn atoms_of(&self, environment: &Environment) -> Vec<usize> {
+        fragment::atoms(&self.graph, environment)
+    }
+
+    /// A SMARTS pattern for equal environments of this molecule, which starts at their centre.
+    pub fn smarts_of(&self, equal: &[Environment]) -> String {
+        let classes = self.graph.atom_classes(CLASS_RADIUS);
+        let first = equal.iter().min_by_key(|environment| classes[usize::from(environment.atom)]);
+        first.map(|first| fragment::smarts(&self.graph, &classes, first)).unwrap_or_default()
+    }
+
+    /// Atoms are numbered from 0 as `smiles` writes them, and as in RDKit plain `[H]` is skipped.
+    pub fn atom_count(&self) -> usize {
+        self.graph.atoms.len()
+    }
+
+    /// Tetrahedral centres, specified or not.
+    pub fn stereocentres(&self) -> usize {
+        strict::stereocentres(&self.smiles).unwrap_or_default()
+    }
+
+    pub fn ring_complexity(&self) -> RingComplexity {
+        rings::complexity(&self.graph)
+    }
+}
+
+pub fn is_element(symbol: &str) -> bool {
+    Element::from_symbol(symbol).is_some()
+}
+
+/// What makes a molecule unlike the neutral organic ones that the models know.
+fn oddities(graph: &Graph) -> impl Iterator<Item = Warning> {
+    let atoms = &graph.atoms;
+    let checks = [
+        (
+            atoms.iter().map(|atom| i32::from(atom.charge)).sum::<i32>() != 0,
+            "charged",
+            "it has a charge that no proton removes, and was scored as that ion",
+        ),
+        (
+            (0..atoms.len()).any(|atom| graph.is_radical(atom)),
+            "radical",
+            "it has unpaired electrons; an atom in brackets has only the hydrogens written there",
+        ),
+        (
+            atoms.iter().any(|atom| atom.is_metal())
+                || atoms.iter().all(|atom| atom.element != CARBON),
+            "not_organic",
+            "it has a metal or no carbon, and the models know only organic molecules",
+        ),
+    ];
+    checks.into_iter().filter(|check| check.0).map(|(_, code, detail)| Warning::new(code, detail))
+}
