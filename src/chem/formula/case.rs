@@ -47,6 +47,7 @@ fn has_other_meaning(text: &str, reading: &str) -> bool {
     raises_variable && (is_mixed || text.ends_with(")n") || text.ends_with("nh2o"))
         || letters == 2 && matches!(text.as_bytes(), [b'A' | b'M' | b'R', b'A'..=b'Z', ..])
         || text.contains("RE")
+        || is_mixed && text.trim_end_matches(char::is_numeric).ends_with("MO")
         || is_mixed && explain::abbreviation(text).is_some()
 }
 
@@ -66,11 +67,12 @@ fn readings(text: &str) -> Vec<String> {
     let mut tails = vec![Vec::new(); bytes.len()];
     tails.push(vec![String::new()]);
     for at in (0..bytes.len()).rev() {
-        let is_typed_symbol =
-            is_mixed && bytes.get(at..at + 2).and_then(Element::from_letters).is_some();
+        // A symbol typed in its own case stays whole: `RNiO3` is not RnIO3.
+        let is_typed =
+            |at: usize| is_mixed && bytes.get(at..at + 2).and_then(Element::from_letters).is_some();
         let pieces = [
-            symbol(bytes, at, 2),
-            symbol(bytes, at, 1).filter(|_| !is_typed_symbol),
+            symbol(bytes, at, 2).filter(|_| !is_typed(at + 1)),
+            symbol(bytes, at, 1).filter(|_| !is_typed(at)),
             (!bytes[at].is_ascii_alphabetic()).then(|| &text[at..=at]),
         ];
         tails[at] = (pieces.into_iter().flatten())

@@ -119,6 +119,8 @@ fn errors_name_the_cause_and_the_position() {
         ("(C2H4)n", 6, "'n'"),
         ("REBa2Cu3O7", 0, "'RE'"),
         ("RNiO3", 0, "'R'"),
+        ("ASnO3", 0, "'A'"),
+        ("LiMO2", 2, "'M'"),
         ("MO2", 0, "'M'"),
         ("MAPbI3", 0, "CH3NH3"),
         ("CuPc", 2, "abbreviation"),
