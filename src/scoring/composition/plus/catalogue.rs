@@ -1,0 +1,172 @@
+//! What the known compositions say about any other, kept as hashed counts and not as a list.
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    context::{self, Counts, EXACT},
+    tally::{Bucket, Entry, Tally, VALUES},
+};
+use crate::{
+    chem::{composition::Reduced, element::Element},
+    ml::artifact::ArtifactError,
+    scoring::composition::describe::squash,
+};
+
+/// How two elements relate among the known compositions.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Pair {
+    /// The chance that the first can take the second's place in a formula.
+    replaces: f32,
+    /// The second's share of all the elements that take the first's place.
+    share: f32,
+    /// From 0, for elements that are always exchangeable, to 1 for those that never are.
+    unlikeness: f32,
+    /// The compounds that hold both.
+    together: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Catalogue {
+    /// A 64-bit hash of each compound, so that a false hit is about one in 10^14.
+    compounds: FxHashSet<u64>,
+    /// The same for doped compositions, which are known but serve as no host or analogue.
+    doped: FxHashSet<u64>,
+    /// For each context, the elements that fill its hole; for each system, its largest counts.
+    tally: Tally,
+    /// One row an element, with a column for each value that the tally can hold.
+    pairs: Vec<Pair>,
+}
+
+pub const EVIDENCE: usize = 5;
+
+impl Catalogue {
+    pub fn new<'a>(known: impl IntoIterator<Item = &'a Reduced>, doped: &[Reduced]) -> Self {
+        let (mut sightings, mut exact) = (Vec::new(), Vec::new());
+        let mut compounds = FxHashSet::default();
+        let mut pairs = vec![Pair::default(); Element::COUNT * VALUES];
+        for counts in known.into_iter().map(Reduced::counts) {
+            compounds.insert(context::whole(counts));
+            let largest = counts.iter().map(|&(_, count)| count as usize).max().unwrap_or(0);
+            sightings.push((context::system(counts.iter().map(|slot| slot.0)), largest));
+            for (slot, (element, _)) in counts.iter().enumerate() {
+                let seen = context::all(counts, slot).map(|context| (context, element.index()));
+                sightings.extend(seen);
+                exact.push(seen[EXACT]);
+                for (other, _) in counts {
+                    pairs[element.index() * VALUES + other.index()].together += 1.0;
+                }
+            }
+        }
+        count_exchanges(exact, &mut pairs);
+        let doped = doped.iter().map(|row| context::whole(row.counts())).collect();
+        Self { compounds, doped, tally: Tally::count(&sightings), pairs }
+    }
+
+    pub fn check(&self) -> Result<(), ArtifactError> {
+        let sound = |pair: &Pair| {
+            let values = [pair.replaces, pair.share, pair.unlikeness, pair.together];
+            values.iter().all(|value| (0.0..1e12).contains(value))
+        };
+        let pairs = self.pairs.len() == Element::COUNT * VALUES && self.pairs.iter().all(sound);
+        if pairs && self.tally.is_sound() {
+            return Ok(());
+        }
+        Err(ArtifactError::Malformed("the counts of known compositions are not valid".into()))
+    }
+
+    /// Whether a composition, doped or not, is listed as made.
+    pub fn lists(&self, composition: &Reduced) -> bool {
+        let hash = context::whole(composition.counts());
+        self.compounds.contains(&hash) || self.doped.contains(&hash)
+    }
+
+    /// Whether these reduced counts, in any order, are a known compound.
+    pub(super) fn contains(&self, counts: &Counts) -> bool {
+        self.compounds.contains(&context::whole(counts))
+    }
+
+    #[inline]
+    pub(super) fn bucket(&self, context: u64) -> Bucket<'_> {
+        self.tally.bucket(context)
+    }
+
+    /// The elements that give a known compound when put in a slot, and rarely one that does not.
+    pub(super) fn fillers(&self, counts: &Counts, slot: usize) -> impl Iterator<Item = Element> {
+        let entries = self.bucket(context::exact(counts, slot)).entries();
+        entries.iter().filter_map(|entry| Element::from_number(entry.value() as u8 + 1))
+    }
+
+    /// One entry for each largest count among the known compositions of a system.
+    pub(super) fn scales(&self, elements: impl Iterator<Item = Element>) -> &[Entry] {
+        self.bucket(context::system(elements)).entries()
+    }
+
+    /// How large a share `guest` has among the elements that take the place of `owner`.
+    pub fn share(&self, owner: Element, guest: Element) -> f32 {
+        self.row(owner)[guest.index()].share
+    }
+
+    fn row(&self, element: Element) -> &[Pair; VALUES] {
+        &self.pairs.as_chunks().0[element.index()]
+    }
+
+    pub(super) fn unlikeness(&self, a: Element, b: Element) -> f32 {
+        self.row(a)[b.index()].unlikeness
+    }
+
+    /// How many known compositions hold both elements, or the one if they are the same.
+    pub(super) fn together(&self, a: Element, b: Element) -> f32 {
+        self.row(a)[b.index()].together
+    }
+
+    /// How well the fillers of a context speak for `element` there. `own` marks the fillers that
+    /// the composition being judged put there itself, so that it never vouches for itself.
+    pub(super) fn evidence(
+        &self,
+        fillers: &[Entry],
+        element: Element,
+        own: u128,
+    ) -> [f32; EVIDENCE] {
+        let row = self.row(element);
+        let (mut total, mut same, mut replaces, mut best, mut share) = (0, 0, 0.0, 0.0f32, 0.0);
+        for filler in fillers {
+            let count = filler.count().saturating_sub((own >> filler.value()) as u32 & 1);
+            if count == 0 {
+                continue;
+            }
+            let pair = row[filler.value()];
+            total += count;
+            same += if filler.value() == element.index() { count } else { 0 };
+            replaces += count as f32 * pair.replaces;
+            best = if pair.replaces > best { pair.replaces } else { best };
+            share += pair.share;
+        }
+        let mean = replaces / total.max(1) as f32;
+        [total as f32, 3.0 * same as f32, 50.0 * mean, 50.0 * best, 30.0 * share].map(squash)
+    }
+}
+
+/// Two elements are exchanged once for each exact context that both of them fill.
+fn count_exchanges(mut exact: Vec<(u64, usize)>, pairs: &mut [Pair]) {
+    // Shrinks the rates of rare elements toward zero.
+    const PRIOR: f32 = 20.0;
+    exact.sort_unstable();
+    let mut exchanges = vec![[0.0f32; Element::COUNT]; Element::COUNT];
+    for fillers in exact.chunk_by(|a, b| a.0 == b.0) {
+        for a in fillers {
+            fillers.iter().for_each(|b| exchanges[a.1][b.1] += 1.0);
+        }
+    }
+    for (a, row) in exchanges.iter().enumerate() {
+        let all = row.iter().sum::<f32>() - row[a] + PRIOR;
+        for (b, &both) in row.iter().enumerate().filter(|&(b, _)| b != a) {
+            let (of_a, of_b) = (row[a] + PRIOR, exchanges[b][b] + PRIOR);
+            let pair = &mut pairs[a * VALUES + b];
+            pair.replaces = both / of_b;
+            pair.share = both / all;
+            let cosine = both / (of_a * of_b).sqrt();
+            pair.unlikeness = ((cosine + 0.002).ln() / 0.002f32.ln()).clamp(0.0, 1.0);
+        }
+    }
+}
