@@ -1,1 +1,181 @@
-//! molecules
+//! Molecules and their models, against RDKit and the MPScore paper's data.
+
+use std::{collections::BTreeMap, io::Seek, io::Write, process::Command};
+
+use indicatif::ProgressBar;
+use serde::{Deserialize, de::DeserializeOwned};
+use synthscore::{
+    chem::molecule::{Hydrogens, Molecule},
+    ml::{artifact::Artifact, card::Recipe},
+    scoring::molecule::{MoleculeModel, published},
+    train::{TrainOptions, molecules},
+};
+
+#[derive(Deserialize)]
+struct Listed {
+    smiles: String,
+}
+
+#[derive(Deserialize)]
+struct Precursor {
+    smiles: String,
+    sascore: f64,
+    scscore: f64,
+}
+
+#[derive(Deserialize)]
+struct Rdkit {
+    radius_4_with_hydrogens: BTreeMap<u32, u32>,
+    radius_2: BTreeMap<u32, u32>,
+    aldehydes: u32,
+    amines: u32,
+    spellings: Vec<String>,
+}
+
+fn table<T: DeserializeOwned>(name: &str) -> Vec<T> {
+    let reader = csv::Reader::from_path(crate::data(name)).unwrap();
+    reader.into_deserialize().map(Result::unwrap).collect()
+}
+
+fn parsed(smiles: &str) -> Molecule {
+    Molecule::parse(smiles).unwrap_or_else(|error| panic!("{smiles}: {error}"))
+}
+
+fn loaded(file: &[u8]) -> MoleculeModel {
+    MoleculeModel::load(&Artifact::open(file).unwrap()).unwrap()
+}
+
+fn scscore() -> MoleculeModel {
+    loaded(&published::import(&crate::data("published/scscore")).unwrap())
+}
+
+fn rdkit(molecules: &[Molecule]) -> Vec<Rdkit> {
+    let mut input = tempfile::tempfile().unwrap();
+    molecules.iter().for_each(|molecule| writeln!(input, "{}", molecule.smiles()).unwrap());
+    input.rewind().unwrap();
+    let output = Command::new(std::env::var_os("PYTHON").unwrap_or("python3".into()))
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reference/rdkit_molecules.py"))
+        .stdin(input)
+        .output()
+        .expect("PYTHON names a Python with RDKit");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let found = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
+    let found: Vec<_> = found.map(Result::unwrap).collect();
+    assert_eq!(found.len(), molecules.len());
+    found
+}
+
+fn counts(molecule: &Molecule, radius: u8, hydrogens: Hydrogens) -> BTreeMap<u32, u32> {
+    let mut counts = BTreeMap::new();
+    for environment in molecule.environments(radius, hydrogens) {
+        *counts.entry(environment.id).or_default() += u32::from(environment.count);
+    }
+    counts
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn fingerprints_and_groups_equal_rdkits_and_no_spelling_changes_a_score() {
+    let files = ["molecules/labels.csv", "molecules/precursors.csv"];
+    let mut listed: Vec<_> =
+        files.into_iter().flat_map(table::<Listed>).map(|row| row.smiles).collect();
+    listed.sort();
+    listed.dedup();
+    let molecules: Vec<_> = listed.iter().map(|smiles| parsed(smiles)).collect();
+    let models = [
+        loaded(include_bytes!("../../models/mpscore.bin")),
+        loaded(include_bytes!("../../models/mpscore-plus.bin")),
+        loaded(include_bytes!("../../models/sascore.bin")),
+        scscore(),
+    ];
+    let scores = |molecule: &Molecule| models.each_ref().map(|model| model.difficulty(molecule));
+    let mut faults = Vec::new();
+    for (molecule, rdkit) in molecules.iter().zip(rdkit(&molecules)) {
+        let (smiles, groups) = (molecule.smiles(), molecule.groups());
+        if counts(molecule, 4, Hydrogens::Added) != rdkit.radius_4_with_hydrogens
+            || counts(molecule, 2, Hydrogens::Implicit) != rdkit.radius_2
+        {
+            faults.push(format!("fingerprint of {smiles}"));
+        }
+        if (groups.aldehydes, groups.amines) != (rdkit.aldehydes, rdkit.amines) {
+            faults.push(format!("groups of {smiles}"));
+        }
+        let own = (molecule.graph_hash(), scores(molecule));
+        for spelling in rdkit.spellings {
+            let respelled = parsed(&spelling);
+            let other = (respelled.graph_hash(), scores(&respelled));
+            if other != own {
+                faults.push(format!("{smiles} gives {own:?}, and {spelling} gives {other:?}"));
+            }
+        }
+    }
+    let changed = molecules.iter().zip(&listed).filter(|(read, listed)| read.smiles() != *listed);
+    println!("{} SMILES, {} changed by standardising", listed.len(), changed.count());
+    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
+}
+
+/// The share of precursors whose score is within 1e-3 of their column, where that is `comparable`.
+fn agreement(
+    model: &MoleculeModel,
+    column: fn(&Precursor) -> f64,
+    comparable: fn(f64) -> bool,
+) -> f64 {
+    let (mut compared, mut close) = (0, 0);
+    for precursor in table::<Precursor>("molecules/precursors.csv") {
+        let raw = model.raw(model.difficulty(&parsed(&precursor.smiles))).unwrap();
+        if comparable(raw) {
+            compared += 1;
+            if (raw - column(&precursor)).abs() <= 1e-3 {
+                close += 1;
+            } else {
+                println!("{}: {raw} for {}", precursor.smiles, column(&precursor));
+            }
+        }
+    }
+    println!("{close} of {compared} agree");
+    assert!(compared > 7_000);
+    f64::from(close) / f64::from(compared)
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn sascore_matches_rdkit_up_to_eight() {
+    assert!(agreement(&MoleculeModel::Sascore, |row| row.sascore, |raw| raw <= 8.0) >= 0.999);
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn scscore_matches_its_authors_model() {
+    assert!(agreement(&scscore(), |row| row.scscore, |_| true) >= 0.999);
+}
+
+fn five_folds(recipe: Recipe) -> BTreeMap<String, f64> {
+    let options = TrainOptions {
+        data: crate::data(""),
+        id: format!("{recipe:?}"),
+        seed: 0,
+        search: None,
+        progress: ProgressBar::hidden(),
+    };
+    let figures = molecules::evaluate(recipe, &options, None).unwrap().into_iter();
+    let figures = figures.map(|figure| (figure.measure, figure.value)).collect();
+    println!("{recipe:?}: {figures:#?}");
+    figures
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn mpscore_reaches_the_papers_figures() {
+    let figures = five_folds(Recipe::Mpscore);
+    assert!(figures["average precision"] >= 0.63);
+    assert!(figures["precision at recall 0.32"] >= 0.78);
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn mpscore_plus_beats_them() {
+    let figures = five_folds(Recipe::MpscorePlus);
+    assert!(figures["average precision"] >= 0.72);
+    assert!(figures["recall at precision 0.89"] >= 0.34);
+    assert!(figures["calibration error"] <= 0.02);
+}

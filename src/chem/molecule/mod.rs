@@ -5,6 +5,7 @@
 //! is worked out only for the few callers that need it.
 
 mod charges;
+mod descriptors;
 mod drawing;
 mod exchange;
 mod fragment;
@@ -29,6 +30,7 @@ use std::collections::BTreeMap;
 use chematic_core::Element;
 use chematic_core::atomic_weight::{rdkit_average_atomic_weight, rdkit_isotope_mass};
 
+pub use self::descriptors::DESCRIPTORS;
 use self::graph::{CARBON, CLASS_RADIUS, Graph, HYDROGEN};
 pub use self::groups::Groups;
 pub use self::morgan::{Environment, Hydrogens};
@@ -154,6 +156,11 @@ impl Molecule {
     /// Tetrahedral centres, specified or not.
     pub fn stereocentres(&self) -> usize {
         strict::stereocentres(&self.smiles).unwrap_or_default()
+    }
+
+    /// Counts of size, symmetry, rings and groups, from this molecule's radius-2 `environments`.
+    pub fn descriptors(&self, environments: &[Environment]) -> [u8; DESCRIPTORS] {
+        descriptors::descriptors(&self.graph, environments)
     }
 
     pub fn ring_complexity(&self) -> RingComplexity {

@@ -248,6 +248,9 @@ proptest! {
             prop_assert_eq!(other.graph_hash(), molecule.graph_hash());
             prop_assert_eq!(fingerprint(&other), fingerprint(&molecule));
             prop_assert_eq!(other.ring_complexity(), molecule.ring_complexity());
+            prop_assert_eq!(other.stereocentres(), molecule.stereocentres());
+            let described = |of: &Molecule| of.descriptors(&of.environments(2, Hydrogens::Implicit));
+            prop_assert_eq!(described(&other), described(&molecule));
         }
     }
 
