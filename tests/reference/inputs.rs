@@ -1,8 +1,10 @@
-//! The formula reader on every formula of the reference data.
+//! The formula and table readers on the reference data.
 
 use std::collections::HashSet;
+use std::fs::File;
 
 use synthscore::chem::formula;
+use synthscore::tables::{ReadOptions, Row, Subject, TableReader};
 
 #[test]
 #[ignore = "needs the reference data"]
@@ -29,5 +31,29 @@ fn every_formula_is_read_and_its_reduced_form_reads_back() {
         if name == "known" {
             assert_eq!(compositions.iter().collect::<HashSet<_>>().len(), rows);
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn every_table_reads_as_the_csv_crate_reads_it() {
+    for (name, subject) in [
+        ("compositions/known.csv", Subject::Formula),
+        ("compositions/doped.csv", Subject::Formula),
+        ("compositions/benchmark.csv", Subject::Formula),
+        ("molecules/labels.csv", Subject::Smiles),
+        ("molecules/precursors.csv", Subject::Smiles),
+    ] {
+        let path = crate::data(name);
+        let options =
+            ReadOptions { subject, column: None, id_column: None, sheet: None, max_bytes: 1 << 30 };
+        let mut reader = TableReader::open(File::open(&path).unwrap(), name, &options).unwrap();
+        assert_eq!(reader.layout().input, 0, "{name}");
+        let mut row = Row::default();
+        for record in csv::Reader::from_path(&path).unwrap().records() {
+            assert!(reader.read_row(&mut row).unwrap() && row.error.is_none(), "{name}");
+            assert!(row.cells.iter().eq(&record.unwrap()), "{name}: line {}", row.line);
+        }
+        assert!(!reader.read_row(&mut row).unwrap(), "{name}");
     }
 }

@@ -8,6 +8,9 @@ use crate::diagnostic::InputError;
 /// Molecules other than water that crystals take up.
 const ADDUCTS: &[&str] = &["NH3", "H2O2", "HCl", "HBr", "HF", "CO2", "HNO3", "H2SO4", "CH3OH"];
 
+/// No compound that others are joined to ends in a larger amount.
+const MAX_ANIONS: f64 = 20.0;
+
 /// The end of the run of digits that starts at `at`.
 #[inline]
 pub fn digits_end(text: &str, at: usize) -> usize {
@@ -76,28 +79,34 @@ fn ends_part(rest: &str) -> bool {
     matches!(rest.trim_start().as_bytes(), [] | [b'*' | b'.' | b')' | b']' | b'}', ..])
 }
 
-/// Whether the stop at `stop`, which digits follow, joins water on rather than starts decimals.
+/// Whether the stop at `stop`, which digits follow, joins a compound on or starts decimals.
 ///
-/// The amount of `element` starts at `start`, which is `stop` itself in `NaCl.2H2O`.
+/// The amount of `element` starts at `start`, which is `stop` itself in `NaCl.2H2O`. `has_joined`
+/// says that an earlier stop joined two compounds.
 pub fn is_hydrate_stop(
     text: &str,
     element: Option<Element>,
     start: usize,
     stop: usize,
+    has_joined: bool,
 ) -> Result<bool, InputError> {
     if &text[start..stop] == "0" {
         return Ok(false);
     }
     let end = digits_end(text, stop + 1);
     let (digits, rest) = (&text[stop + 1..end], &text[end..]);
+    let amount = integer(&text.as_bytes()[start..stop]);
     let two_stops = matches!(rest.as_bytes(), [b'.' | b',', b'0'..=b'9', ..]);
     if is_water(&text[stop + 1..]) {
         // Nobody writes the O4.0 that would make `CaSO4.0.5H2O` a pentahydrate.
-        if !two_stops || digits == "0" {
+        // A 1 is rarely written out, so `FeO1.5H2O` may well have O1.5.
+        if !two_stops && &text[start..stop] != "1" || digits == "0" {
             return Ok(two_stops || digits != "0");
         }
-    } else if digits.starts_with('0') || !is_adduct(element, rest) {
+    } else if digits.starts_with('0') || !is_adduct(element, rest) || amount > MAX_ANIONS {
         return Ok(false);
+    } else if start == stop || has_joined {
+        return Ok(true);
     }
     let detail = "this could be a decimal point or the dot before an added compound: \
                   write that dot as · or *, or put the amount in brackets";

@@ -9,9 +9,13 @@ use crate::diagnostic::{InputCode, InputError, Warning};
 const MAX_READINGS: usize = 3;
 /// Short words and marks for a missing value that happen to spell a formula.
 const WORDS: &[&str] = &[
-    "acid", "air", "ash", "clay", "gas", "ice", "inf", "iron", "na", "nan", "nd", "neon", "no",
-    "none", "ok", "tin", "unk",
+    "acid", "air", "ash", "clay", "gas", "ice", "inf", "iron", "mof", "na", "nan", "nd", "neon",
+    "no", "none", "ok", "tin", "unk",
 ];
+
+/// Short names of materials that are valid formulas of something else.
+const ACRONYMS: &[&str] =
+    &["BFO", "BSCCO", "BSCF", "BTO", "FTO", "ITO", "KNN", "PVC", "PVP", "STO", "YBCO"];
 
 /// Reads `text` in the only case that makes it a formula, or gives back `error`.
 pub fn mend(text: &str, error: InputError) -> Result<Parsed, InputError> {
@@ -121,6 +125,14 @@ pub fn hint(text: &str, composition: &Composition) -> Option<Warning> {
             "Ac is actinium: acetate is CH3COO".into()
         }
         _ if bytes.iter().any(u8::is_ascii_lowercase) => return None,
+        _ if ACRONYMS.contains(&text) => {
+            format!("{text} was read as element symbols: write the formula that it is short for")
+        }
+        [b'C', b'O', b'2' | b'3', b'O', b'3' | b'4'] => {
+            "CO is carbon and oxygen: cobalt is Co".into()
+        }
+        // Hydrides and cyanides have S, I and N side by side in earnest.
+        _ if has("H") || has("C") && has("N") => return None,
         _ => {
             let slips = [b"BI", b"CU", b"IN", b"NB", b"NI", b"PB", b"SB", b"SI", b"SN"];
             let at = bytes.windows(2).position(|pair| slips.iter().any(|slip| pair == *slip))?;

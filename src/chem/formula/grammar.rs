@@ -75,7 +75,8 @@ impl<'a> Reader<'a> {
             let counted = starts_number(rest.as_bytes());
             match self.peek() {
                 Some(b'*') => {}
-                Some(b'.') => self.warn("hydrate_dot", "a full stop was read as a hydrate dot"),
+                Some(b'.') => self
+                    .warn("hydrate_dot", "a full stop was read as the dot between two compounds"),
                 Some(b'-' | b'+') if shares.is_some() && counted => dash = dash.or(Some(joint)),
                 Some(b'x' | b',' | b':' | b'-') if counted && is_water(rest) => {
                     self.warn_of_water()
@@ -111,6 +112,8 @@ impl<'a> Reader<'a> {
             starts_number(rest.as_bytes()) && (amount == "0" || amount == "1" && !is_water(rest));
         if rest.is_empty() {
             Err(error(InvalidFormula, joint, "nothing follows the dot"))
+        } else if self.text[joint..].starts_with("..") {
+            Err(error(InvalidFormula, joint, "there are two full stops in a row"))
         } else if is_raised_point {
             Err(error(AmbiguousFormula, joint, "this dot may be a decimal point: write it as '.'"))
         } else if rest.trim_start_matches(|c: char| !c.is_alphabetic()) == "H20" {
@@ -219,7 +222,13 @@ impl<'a> Reader<'a> {
         }
         let stop = digits_end(self.text, start);
         if matches!(self.text.as_bytes()[stop..], [b'.' | b',', b'0'..=b'9', ..])
-            && amount::is_hydrate_stop(self.text, element, start, stop)?
+            && amount::is_hydrate_stop(
+                self.text,
+                element,
+                start,
+                stop,
+                self.has_warned("hydrate_dot"),
+            )?
         {
             self.at = stop;
             return Ok((stop > start).then(|| amount::integer(&self.text.as_bytes()[start..stop])));
@@ -355,8 +364,12 @@ impl<'a> Reader<'a> {
         self.warn("hydrate_dot", "the final H2O was read as water of crystallisation");
     }
 
+    fn has_warned(&self, code: &str) -> bool {
+        self.warnings.iter().any(|warning| warning.code == code)
+    }
+
     fn warn(&mut self, code: &'static str, detail: &'static str) {
-        if self.warnings.iter().all(|warning| warning.code != code) {
+        if !self.has_warned(code) {
             self.warnings.push(Warning::new(code, detail));
         }
     }
