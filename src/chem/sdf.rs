@@ -1,5 +1,6 @@
 //! One record of an SDF file, and its structure as SMILES.
 
+use super::element::Element;
 use crate::diagnostic::{InputCode, InputError};
 
 pub const END_OF_STRUCTURE: &str = "M  END";
@@ -54,6 +55,9 @@ impl<'a> Molfile<'a> {
                 format!("a structure may have at most {MAX_LINES} lines of atoms and bonds");
             return Err(InputError::new(InputCode::LimitExceeded, detail));
         }
+        if let Some(detail) = table.lines().zip(table.lines().skip(1)).find_map(hidden_meaning) {
+            return Err(InputError::new(InputCode::NotACompound, detail));
+        }
         let block = format!("\n{}\n\n{table}\n", self.program);
         let read = match table.lines().next().is_some_and(|counts| counts.contains("V3000")) {
             true => chematic_mol::parse_mol_v3000(&block),
@@ -67,4 +71,18 @@ impl<'a> Molfile<'a> {
         }
         Ok(chematic_smiles::write(&molecule))
     }
+}
+
+/// What a line and the next say that the atoms and bonds leave out.
+fn hidden_meaning((line, next): (&str, &str)) -> Option<String> {
+    let is_polymer = (line.starts_with("M  STY") || line.starts_with("M  V30"))
+        && line.split(' ').any(|word| matches!(word, "SRU" | "COP"));
+    if is_polymer {
+        return Some("the structure has a repeating unit, so it is a polymer".to_owned());
+    }
+    // An alias such as NH2 only restates its atom, but Boc stands for atoms that are not there.
+    let alias = line.starts_with("A  ").then(|| next.trim())?;
+    let atom = alias.trim_matches(|c: char| c == 'H' || !c.is_ascii_alphabetic());
+    (!matches!(atom, "" | "Me") && Element::from_symbol(atom).is_none())
+        .then(|| format!("the group '{alias:.20}' is only a label: draw its atoms"))
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use super::read::{listed, position, words};
+use super::read::{ambiguous, invalid, listed, no_column, position, words};
 use super::row::is_blank;
 use super::{Layout, ReadOptions, Row, Subject, TableReader, parse_number};
 use crate::diagnostic::{InputCode, InputError};
@@ -25,6 +25,9 @@ const GOOD: &[&str] = &[
     "synthesisability",
     "accessible",
 ];
+const NEGATIONS: &[&str] = &["not", "non", "never"];
+/// Names of a label column that do not say which way it runs.
+const NEUTRAL: &[&str] = &["labels", "class", "outcome", "result", "y"];
 const BAD: &[&str] = &[
     "hard",
     "difficult",
@@ -92,6 +95,12 @@ fn read_file(path: &Path, subject: Subject, wanted: Option<&str>) -> Result<Labe
     let layout = reader.layout();
     let column = find_column(layout, &rows, subject, wanted)?;
     let name = column.map(|at| layout.columns[at].clone());
+    // On a scale, a 1 or a 0 is no label either.
+    let cells = column.iter().flat_map(|&at| rows.iter().map(move |row| &row.cells[at]));
+    let mut grades = cells.filter(|cell| parse_number(cell).is_some() && label(cell).is_none());
+    if let Some(grade) = grades.next().filter(|_| 4 * (grades.count() + 1) > rows.len()) {
+        return Err(invalid(format!("'{grade:.40}' is not a label: turn the scale into 1 and 0")));
+    }
     // A composition's score rises with its label, but a molecule's falls with its ease.
     let is_plain = |name: &str| subject == Subject::Formula && words(name) == ["label"];
     let yes_is_good = name
@@ -145,9 +154,7 @@ fn find_column(
 ) -> Result<Option<usize>, InputError> {
     let names = layout.columns.iter().map(String::as_str);
     if let Some(wanted) = wanted {
-        let missing = || {
-            invalid(format!("there is no column '{wanted:.80}' among {}", listed(names.clone())))
-        };
+        let missing = || no_column(wanted, names.clone());
         return position(names.clone(), wanted).map(Some).ok_or_else(missing);
     }
     let holds_labels = |&at: &usize| {
@@ -156,9 +163,14 @@ fn find_column(
     };
     let others = (0..layout.columns.len()).filter(|&at| at != layout.input);
     let is_directed = |&at: &usize| direction(&layout.columns[at]).is_some();
-    let is_called_label =
-        |&at: &usize| words(&layout.columns[at]).iter().any(|word| word == "label");
-    let choices: [Vec<usize>; 4] = [
+    let is_called_label = |&at: &usize| {
+        let words = words(&layout.columns[at]);
+        words.iter().any(|word| word == "label") || NEUTRAL.contains(&words.concat().as_str())
+    };
+    let names_an_outcome = |&at: &usize| {
+        rows.iter().any(|row| matches!(label(&row.cells[at]), Some(Label::Outcome(_))))
+    };
+    let choices: [Vec<usize>; 5] = [
         others.clone().filter(is_directed).filter(holds_labels).collect(),
         others.clone().filter(is_called_label).collect(),
         others
@@ -166,7 +178,8 @@ fn find_column(
             .filter(|&at| Some(at) != layout.id || layout.columns.len() == 2)
             .filter(holds_labels)
             .collect(),
-        others.filter(is_directed).collect(),
+        others.clone().filter(is_directed).collect(),
+        others.filter(names_an_outcome).collect(),
     ];
     match choices.iter().find(|choice| !choice.is_empty()).map(Vec::as_slice) {
         Some(&[only]) => Ok(Some(only)),
@@ -185,25 +198,19 @@ fn find_column(
 fn direction(text: &str) -> Option<bool> {
     let words = words(text);
     let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
-    (has(GOOD) != has(BAD)).then(|| has(GOOD) != has(&["not", "non", "never"]))
+    (has(GOOD) != has(BAD)).then(|| has(GOOD) != has(NEGATIONS))
 }
 
 fn label(cell: &str) -> Option<Label> {
+    let is_label_word =
+        |word: &String| [GOOD, BAD, NEGATIONS].iter().any(|list| list.contains(&word.as_str()));
     match (parse_number(cell), cell.trim().to_lowercase().as_str()) {
         (Some(1.0), _) | (_, "yes" | "y" | "true" | "t") => Some(Label::Answer(true)),
         (Some(0.0), _) | (_, "no" | "n" | "false" | "f") => Some(Label::Answer(false)),
         // `not known` is a missing label, and longer text is a remark.
-        (None, text) if text != "not known" && words(text).len() <= 2 => {
+        (None, text) if text != "not known" && words(text).iter().all(is_label_word) => {
             direction(text).map(Label::Outcome)
         }
         _ => None,
     }
-}
-
-fn invalid(detail: String) -> InputError {
-    InputError::new(InputCode::InvalidTable, detail)
-}
-
-fn ambiguous(detail: String) -> InputError {
-    InputError::new(InputCode::AmbiguousTable, detail)
 }

@@ -64,7 +64,8 @@ impl Delimited {
             };
             text[..length].split(['\r', '\n']).filter(is_row).nth(1).is_none()
         };
-        match length.filter(is_one_row) {
+        let is_whole = |&length: &usize| length < text.len() || length < LOOK_AHEAD;
+        match length.filter(is_whole).filter(is_one_row) {
             Some(length) => {
                 std::mem::swap(&mut self.spare, &mut row.cells);
                 self.lines.skip_through(length - 1)

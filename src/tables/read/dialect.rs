@@ -3,8 +3,8 @@
 use super::delimited::{Delimited, Separator, Shape};
 use super::plan::{self, Plan, Sample};
 use super::source::Source;
-use super::{FileFormat, ReadOptions, Records, Subject, Table, invalid, mark_used};
-use crate::diagnostic::{InputCode, InputError};
+use super::{FileFormat, ReadOptions, Records, Subject, Table, ambiguous, invalid, mark_used};
+use crate::diagnostic::InputError;
 use crate::tables::parse_number;
 use crate::tables::row::Row;
 
@@ -42,15 +42,13 @@ pub fn open(source: &Source, options: &ReadOptions) -> Result<Table, InputError>
         let plan = Plan::find(&sample, options, separator == Separator::Spaces);
         readings.push(Reading { separator, plan: plan.filter(splits), sample });
     }
-    let (separator, sample, mut plan) = choose(readings, options)?;
+    let (separator, sample, plan) = choose(readings, options)?;
 
     let header = plan.header.map(|at| &sample.rows[at]);
     let first = &header.unwrap_or(&sample.rows[0]).cells;
     let mut later_cells = first.iter().skip(1).filter(|cell| !cell.is_empty()).peekable();
     let spaced = later_cells.peek().is_some() && later_cells.all(|cell| cell.starts_with(' '));
-    if separator == Separator::Spaces && header.is_none() && plan.inputs == [0] {
-        plan.width = 2;
-    }
+
     let shape =
         Shape { width: plan.width, input: plan.inputs[0], subject: options.subject, spaced };
     let data = || -> Result<_, InputError> {
@@ -129,14 +127,16 @@ fn choose(
     };
     if reading.separator == Separator::None && plan.header.is_none() {
         let numbered = plans().any(|(_, reading, plan)| {
-            let ends_in_number = |row: &Row| parse_number(row.cells.get(1)).is_some();
+            let ends_in_number =
+                |row: &&Row| row.cells.len() == 2 && parse_number(&row.cells[1]).is_some();
             reading.separator == COMMA
                 && plan.evidence == whole
-                && reading.sample.rows.iter().all(|row| row.cells.len() == 2 && ends_in_number(row))
+                && 2 * reading.sample.rows.iter().filter(ends_in_number).count()
+                    > reading.sample.rows.len()
         });
         if numbered {
             let detail = "the commas could be decimal commas or separate columns: add a header";
-            return Err(InputError::new(InputCode::AmbiguousTable, detail));
+            return Err(ambiguous(detail));
         }
     }
     let Reading { separator, sample, plan } = readings.swap_remove(at);

@@ -173,8 +173,13 @@ impl Keyed {
         if !is_blank(line) {
             let mut json = serde_json::Deserializer::from_str(line);
             if let Err(cause) = json.deserialize_map(&mut self.fields).and_then(|()| json.end()) {
-                let at = cause.column();
-                row.fail(InputCode::InvalidRow, &format!("not a JSON object, from byte {at} on"));
+                let cause = match line.get(cause.column().saturating_sub(1)..).unwrap_or("") {
+                    _ if cause.is_eof() => "the JSON object is cut off".to_owned(),
+                    rest => format!("this is not a valid JSON object, at `{rest:.20}`"),
+                };
+                row.fail(InputCode::InvalidRow, &cause);
+            } else if self.fields.set.iter().all(|&at| is_blank(&self.fields.values[at])) {
+                row.fail(InputCode::EmptyInput, "the object has no values");
             }
         }
         Ok(true)

@@ -50,7 +50,11 @@ impl Lines {
             return Ok(None);
         }
         self.number += 1;
-        Ok(Some((self.number, &self.text[self.start..self.start + length])))
+        let line = &self.text[self.start..self.start + length];
+        // A table copied from Markdown brings its code fence.
+        let is_fence =
+            line.strip_prefix("```").is_some_and(|rest| rest.chars().all(char::is_alphabetic));
+        Ok(Some((self.number, if is_fence { "" } else { line })))
     }
 
     /// The text from the start of the last line given: at least `bytes` of it, or all that is left.

@@ -200,7 +200,15 @@ fn mark_used(used: &mut Vec<bool>, cells: &Cells) {
     }
 }
 
-fn invalid(detail: impl Into<String>) -> InputError {
+pub(super) fn ambiguous(detail: impl Into<String>) -> InputError {
+    InputError::new(InputCode::AmbiguousTable, detail)
+}
+
+pub(super) fn no_column<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> InputError {
+    invalid(format!("there is no column '{wanted:.80}' among {}", listed(names)))
+}
+
+pub(super) fn invalid(detail: impl Into<String>) -> InputError {
     InputError::new(InputCode::InvalidTable, detail)
 }
 

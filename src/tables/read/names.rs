@@ -2,6 +2,7 @@
 
 use super::Subject;
 use crate::chem::formula;
+use crate::diagnostic::Warning;
 
 /// How surely a name marks the input column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +32,7 @@ const FORMULA: &[&str] = &[
 const VAGUE: &[&str] = &[
     "input",
     "structure",
+    "struktur",
     "molecule",
     "mol",
     "compound",
@@ -115,6 +117,13 @@ pub fn id_order(name: &str) -> Option<u8> {
     (0..).zip(suits).find_map(|(order, suits)| suits.then_some(order))
 }
 
+/// Whether a cell could be a column's name, rather than a number or the mark of a missing one.
+pub fn is_name(cell: &str) -> bool {
+    let is_missing =
+        matches!(&*words(cell).concat(), "na" | "nan" | "nd" | "none" | "null" | "poa");
+    cell.trim_start().starts_with(char::is_alphabetic) && !is_missing
+}
+
 /// Whether a name is that of a column of amines or of aldehydes, and which.
 pub fn role(name: &str) -> Option<&'static str> {
     let words = words(name);
@@ -159,8 +168,14 @@ impl Subject {
         match self {
             _ if !cell.contains(char::is_alphabetic) => 0,
             Self::Formula => formula::parse(cell).map_or(0, |parsed| {
-                let is_recased = parsed.warnings.iter().any(|warning| warning.code == "recased");
-                if is_recased { 1 } else { parsed.composition.amounts().len().min(2) }
+                // `ID` can be read as a formula, with deuterium.
+                let is_doubtful =
+                    |warning: &Warning| matches!(&*warning.code, "recased" | "isotope");
+                if parsed.warnings.iter().any(is_doubtful) {
+                    1
+                } else {
+                    parsed.composition.amounts().len().min(2)
+                }
             }),
             Self::Smiles => smiles_atoms(cell).unwrap_or(0).min(2),
         }
@@ -179,7 +194,7 @@ fn smiles_atoms(cell: &str) -> Option<usize> {
             [first, ..] if b"BCNOPSFIbcnops*".contains(&first) => 1,
             [first, ..] if atoms > 0 && b"()=#$:/\\.-%0123456789".contains(&first) => {
                 if first.is_ascii_digit() {
-                    (open_rings, has_ring) = (open_rings ^ 1 << (first - b'0'), true);
+                    (open_rings, has_ring) = (open_rings ^ (1 << (first - b'0')), true);
                 }
                 rest = &rest[1..];
                 continue;

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 
 use super::names::{self, Rank};
-use super::{FileFormat, INPUT, Layout, ReadOptions, Records, Subject, invalid, listed};
+use super::{
+    FileFormat, INPUT, Layout, ReadOptions, Records, Subject, ambiguous, invalid, listed, no_column,
+};
 use crate::chem::formula;
 use crate::diagnostic::{InputCode, InputError};
 use crate::tables::parse_number;
@@ -61,14 +63,15 @@ impl Sample {
         else {
             return InputError::new(InputCode::EmptyInput, "the file has no rows");
         };
-        let found = listed(fullest.cells.iter().filter(|cell| !is_blank(cell)));
-        invalid(match &options.column {
-            Some(column) => format!("there is no column '{column:.80}' among {found}"),
-            None => format!(
-                "no column of {} was found among {found}: name it with the `column` option",
-                options.subject.plural()
-            ),
-        })
+        let found = fullest.cells.iter().filter(|cell| !is_blank(cell));
+        match &options.column {
+            Some(column) => no_column(column, found),
+            None => invalid(format!(
+                "no column of {} was found among {}: name it with the `column` option",
+                options.subject.plural(),
+                listed(found),
+            )),
+        }
     }
 }
 
@@ -90,16 +93,20 @@ impl Plan {
     /// `ragged` says that the cells are words, so that rows differ in width.
     pub fn find(sample: &Sample, options: &ReadOptions, ragged: bool) -> Option<Self> {
         let finder = Finder::new(sample, options.subject);
-        let names = |row: &Row, wanted| names::position(row.cells.iter(), wanted);
         let header = (options.column.as_deref())
-            .and_then(|wanted| sample.rows.iter().position(|row| names(row, wanted).is_some()))
+            .and_then(|wanted| finder.row_that_names(wanted))
             .or_else(|| finder.header(ragged));
         let width = match header {
             Some(header) => sample.rows[header].cells.len(),
             None if ragged => finder.widest(),
             None => sample.width(0),
         };
-        finder.plan(header, width, options.column.as_deref())
+        let mut plan = finder.plan(header, width, options.column.as_deref())?;
+        // What follows a line's first word is its name, whatever that spells.
+        if ragged && header.is_none() && plan.inputs[0] == 0 {
+            (plan.inputs, plan.width) = (vec![0], width.min(2));
+        }
+        Some(plan)
     }
 
     /// For a format that names its fields, whose names are the sample's first row.
@@ -137,7 +144,7 @@ impl Plan {
                     options.subject.plural(),
                     listed(inputs.iter().map(|&at| columns[at].as_str())),
                 );
-                return Err(InputError::new(InputCode::AmbiguousTable, detail));
+                return Err(ambiguous(detail));
             }
         };
 
@@ -147,12 +154,8 @@ impl Plan {
         let id = match &options.id_column {
             Some(wanted) => {
                 let numbered = || kept.iter().position(|&at| Some(at) == numbered(wanted));
-                let missing = || {
-                    invalid(format!(
-                        "there is no column '{wanted:.80}' among {}",
-                        listed(names.clone())
-                    ))
-                };
+                let missing = || no_column(wanted, names.clone());
+
                 Some(names::position(names.clone(), wanted).or_else(numbered).ok_or_else(missing)?)
             }
             None if self.header.is_none() => others.next(),
@@ -199,6 +202,14 @@ impl<'a> Finder<'a> {
         Some(with_evidence(2)).filter(|found| !found.is_empty()).unwrap_or_else(|| with_evidence(1))
     }
 
+    /// The row above the first input that has a cell `wanted`.
+    fn row_that_names(&self, wanted: &str) -> Option<usize> {
+        let content = self.by_content(0, 0..self.widest());
+        let is_data = |row: usize| content.iter().any(|&at| self.evidence[row].get(at) == Some(&2));
+        let mut above = (0..self.rows.len()).take_while(|&row| !is_data(row));
+        above.find(|&row| names::position(self.rows[row].cells.iter(), wanted).is_some())
+    }
+
     /// The header is the likeliest row above the first input. If none is likely, every row is data.
     fn header(&self, ragged: bool) -> Option<usize> {
         let extent = |row: &Row| row.cells.filled().next_back();
@@ -211,7 +222,11 @@ impl<'a> Finder<'a> {
         let likelihood = |row: usize| {
             let cells = &self.rows[row].cells;
             let named = cells.filled().map(|at| (self.subject.rank(&cells[at]), at));
-            let named = named.filter(|&(rank, at)| rank > Rank::Unknown && is_above_data(row, at));
+            // Among loose words, only the one above the inputs can name them.
+            let is_placed = |at| !ragged || content.is_empty() || content.contains(&at);
+            let named = named.filter(|&(rank, at)| {
+                rank > Rank::Unknown && is_placed(at) && is_above_data(row, at)
+            });
             let rank = named.map(|(rank, _)| rank).max().unwrap_or(Rank::Unknown);
             let heads = |&at: &usize| {
                 !is_blank(cells.get(at)) && self.column(0, at).take(row + 1).all(|found| found == 0)
@@ -222,7 +237,9 @@ impl<'a> Finder<'a> {
                 Rank::Mentioned => heads_content || content.is_empty() || row == 0 && !ragged,
                 _ if !heads_content => row == 0 && content.is_empty() && self.names_other(0),
                 Rank::Vague => true,
-                Rank::Unknown => self.names_other(row) || !ragged && self.stands_out(row, &content),
+                Rank::Unknown => {
+                    !ragged && (self.names_other(row) || self.stands_out(row, &content))
+                }
             };
             // A title has fewer cells than the header, or more words.
             let filled = cells.filled().count();
@@ -246,10 +263,13 @@ impl<'a> Finder<'a> {
     fn stands_out(&self, row: usize, content: &[usize]) -> bool {
         let (cells, below) = (&self.rows[row].cells, &self.rows[row + 1..]);
         let is_number = |row: &Row, at| parse_number(row.cells.get(at)).is_some();
-        cells.filled().filter(|at| !content.contains(at)).any(|at| {
-            let numbers = below.iter().filter(|row| is_number(row, at)).count();
-            !is_number(&self.rows[row], at) && 2 * numbers > below.len()
-        })
+        let is_word =
+            |cell: &str| cell.trim().chars().all(|c| c.is_alphabetic() || " _.".contains(c));
+        content.iter().all(|&at| is_word(cells.get(at)))
+            && cells.filled().filter(|at| !content.contains(at)).any(|at| {
+                let numbers = below.iter().filter(|row| is_number(row, at)).count();
+                names::is_name(&cells[at]) && 2 * numbers > below.len()
+            })
     }
 
     fn plan(&self, header: Option<usize>, width: usize, column: Option<&str>) -> Option<Plan> {

@@ -8,8 +8,8 @@ use calamine::{Reader, SheetType, SheetVisible, Xlsx, XlsxCellReader};
 use super::names::{self, Rank};
 use super::plan::{self, Plan, Sample};
 use super::{
-    FileFormat, MAX_COLUMNS, MAX_LINE, ReadOptions, Records, Table, display, invalid, listed,
-    mark_used, too_large, too_long, too_wide, unreadable,
+    FileFormat, MAX_COLUMNS, MAX_LINE, ReadOptions, Records, Table, ambiguous, display, invalid,
+    listed, mark_used, too_large, too_long, too_wide, unreadable,
 };
 use crate::diagnostic::{InputCode, InputError};
 use crate::tables::row::Row;
@@ -137,7 +137,7 @@ fn choose_sheet(
                 options.subject.plural(),
                 listed(rivals.iter().map(String::as_str)),
             );
-            Err(InputError::new(InputCode::AmbiguousTable, detail))
+            Err(ambiguous(detail))
         }
         Some((_, found)) => Ok(found),
         None => Err(fullest.no_input(options)),
