@@ -1,5 +1,6 @@
 //! Fitting models and measuring them on held-out rows.
 
+pub mod comparison;
 pub mod compositions;
 pub mod metrics;
 pub mod molecules;

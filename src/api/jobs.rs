@@ -1,0 +1,101 @@
+//! Following, cancelling and deleting jobs.
+
+use axum::{
+    Json,
+    extract::State,
+    http::StatusCode,
+    response::{
+        IntoResponse, Sse,
+        sse::{Event, KeepAlive},
+    },
+};
+use futures_util::StreamExt;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{
+    App,
+    extract::{JobId, Query},
+    problem::Problem,
+};
+use crate::{diagnostic::InputError, jobs::job::Job};
+
+const MAX_LIMIT: usize = 10_000;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    /// The most rows in the page; by default 1,000.
+    #[param(minimum = 1, maximum = 10_000)]
+    limit: Option<usize>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+impl Paging {
+    pub fn limit(&self) -> Result<usize, InputError> {
+        let limit =
+            Some(self.limit.unwrap_or(1000)).filter(|limit| (1..=MAX_LIMIT).contains(limit));
+        limit.ok_or_else(|| InputError::option(format!("`limit` is 1 to {MAX_LIMIT}.")))
+    }
+
+    pub fn cursor(&self) -> Option<&str> {
+        self.cursor.as_deref().filter(|cursor| !cursor.is_empty())
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct JobList {
+    jobs: Vec<Job>,
+    next: Option<String>,
+}
+
+/// List the jobs
+#[utoipa::path(get, path = "/v1/jobs", tag = "jobs", params(Paging), responses((status = 200, description = "The newest first.", body = JobList)))]
+pub async fn list_jobs(State(app): State<App>, query: Query) -> Result<Json<JobList>, Problem> {
+    let paging: Paging = query.finish()?;
+    if paging.cursor().is_some_and(|cursor| uuid::Uuid::try_parse(cursor).is_err()) {
+        return Err(InputError::option("`cursor` takes the `next` of an earlier page.").into());
+    }
+    let limit = paging.limit()?;
+    let mut jobs = app.jobs.list(paging.cursor(), limit + 1).await?;
+    let next = (jobs.len() > limit).then(|| jobs[limit - 1].id.clone());
+    jobs.truncate(limit);
+    Ok(Json(JobList { jobs, next }))
+}
+
+/// Get a job
+#[utoipa::path(get, path = "/v1/jobs/{id}", tag = "jobs", params(("id" = String, Path)),
+    responses((status = 200, description = "The job as it is now.", body = Job)))]
+pub async fn get_job(State(app): State<App>, JobId(id): JobId) -> Result<Json<Job>, Problem> {
+    Ok(Json(app.jobs.get(&id).await?))
+}
+
+/// Cancel a job
+#[utoipa::path(post, path = "/v1/jobs/{id}/cancel", tag = "jobs", params(("id" = String, Path)),
+    responses((status = 200, description = "The job. One that had ended stays as it was.", body = Job)))]
+pub async fn cancel_job(State(app): State<App>, JobId(id): JobId) -> Result<Json<Job>, Problem> {
+    Ok(Json(app.jobs.cancel(&id).await?))
+}
+
+/// Delete a job with its input and results
+#[utoipa::path(delete, path = "/v1/jobs/{id}", tag = "jobs", params(("id" = String, Path)),
+    responses((status = 204, description = "It is gone.")))]
+pub async fn delete_job(State(app): State<App>, JobId(id): JobId) -> Result<StatusCode, Problem> {
+    app.jobs.delete(&id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Follow a job's progress
+#[utoipa::path(get, path = "/v1/jobs/{id}/events", tag = "jobs", params(("id" = String, Path)),
+    responses((status = 200, body = String, content_type = "text/event-stream",
+        description = "Server-sent events, each with the job as its data. The stream ends with the job.")))]
+pub async fn job_events(
+    State(app): State<App>,
+    JobId(id): JobId,
+) -> Result<impl IntoResponse, Problem> {
+    app.jobs.get(&id).await?;
+    let changes = app.jobs.watch(&id).take_until(app.stopping.clone().cancelled_owned());
+    Ok(Sse::new(changes.map(|job| Event::default().json_data(job)))
+        .keep_alive(KeepAlive::default()))
+}

@@ -1,0 +1,132 @@
+//! The HTTP interface: one file a resource.
+//!
+//! Only a single score runs on an async thread. Anything longer takes a place from `admission`
+//! and runs on a blocking thread.
+
+mod access;
+mod admission;
+mod explore;
+mod extract;
+mod health;
+mod jobs;
+pub mod models;
+mod openapi;
+mod pores;
+pub mod problem;
+mod results;
+mod score;
+mod server;
+mod submit;
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{
+    Router,
+    extract::{DefaultBodyLimit, Request},
+    http::{HeaderValue, header},
+    middleware,
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use metrics_exporter_prometheus::PrometheusHandle;
+pub use openapi::openapi_yaml;
+use problem::{Problem, ServiceCode};
+pub use server::serve;
+use tokio_util::sync::CancellationToken;
+use tower_http::{
+    catch_panic::CatchPanicLayer,
+    request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer},
+    timeout::RequestBodyTimeoutLayer,
+    trace::TraceLayer,
+};
+use tracing::Span;
+use utoipa::OpenApi;
+use utoipa_axum::{router::OpenApiRouter, routes};
+use utoipa_swagger_ui::SwaggerUi;
+
+use crate::{jobs::Jobs, settings::Settings};
+
+/// What every handler shares.
+struct Service {
+    jobs: Jobs,
+    settings: Arc<Settings>,
+    access: access::Access,
+    admission: admission::Admission,
+    metrics: PrometheusHandle,
+    stopping: CancellationToken,
+}
+
+type App = Arc<Service>;
+
+/// Every route that the OpenAPI document describes.
+fn documented_routes() -> OpenApiRouter<App> {
+    OpenApiRouter::with_openapi(openapi::Document::openapi())
+        .routes(routes!(score::get_composition, score::score_composition))
+        .routes(routes!(score::get_smiles, score::score_smiles))
+        .routes(routes!(score::score_compositions))
+        .routes(routes!(score::score_smiles_batch))
+        .routes(routes!(explore::explore))
+        .routes(routes!(pores::pores))
+        .routes(routes!(models::list_models))
+        .routes(routes!(submit::submit_screening))
+        .routes(routes!(submit::submit_compositions))
+        .routes(routes!(submit::submit_smiles))
+        .routes(routes!(submit::submit_cages))
+        .routes(routes!(jobs::list_jobs))
+        .routes(routes!(jobs::get_job, jobs::delete_job))
+        .routes(routes!(jobs::cancel_job))
+        .routes(routes!(jobs::job_events))
+        .routes(routes!(results::results))
+        .routes(routes!(results::precursors))
+        .routes(routes!(results::order))
+        .routes(routes!(results::structure))
+        .routes(routes!(health::healthz))
+        .routes(routes!(health::readyz))
+        .routes(routes!(health::metrics))
+}
+
+fn router(app: App) -> Router {
+    let docs = utoipa_swagger_ui::Config::new(["/openapi.yaml"]).validator_url("none");
+    let span = |request: &Request| {
+        let id = request.headers().get("x-request-id").and_then(|id| id.to_str().ok());
+        // The query stays out of the log: it holds users' structures.
+        tracing::info_span!("request", id, method = %request.method(), path = request.uri().path())
+    };
+    let log = |response: &Response<_>, took: Duration, _: &Span| {
+        tracing::debug!(status = response.status().as_u16(), ?took, "answered");
+    };
+    Router::from(documented_routes())
+        .route(
+            "/openapi.yaml",
+            get(async || ([(header::CONTENT_TYPE, "application/yaml")], openapi_yaml())),
+        )
+        .merge(SwaggerUi::new("/docs").config(docs))
+        .fallback(async || {
+            Problem::new(ServiceCode::NotFound, "There is no such path. /docs lists them.")
+        })
+        .method_not_allowed_fallback(async || {
+            Problem::new(
+                ServiceCode::MethodNotAllowed,
+                "The Allow header lists this path's methods.",
+            )
+        })
+        .layer((
+            SetRequestIdLayer::x_request_id(MakeRequestUuid),
+            PropagateRequestIdLayer::x_request_id(),
+            TraceLayer::new_for_http()
+                .make_span_with(span)
+                .on_request(())
+                .on_response(log)
+                .on_eos(())
+                .on_failure(()),
+            CatchPanicLayer::custom(|_| Problem::internal("a handler panicked").into_response()),
+            middleware::from_fn_with_state(app.clone(), access::guard),
+            RequestBodyTimeoutLayer::new(Duration::from_secs(app.settings.stall_timeout_s)),
+            // Each handler holds its body to its own limit.
+            DefaultBodyLimit::disable(),
+        ))
+        .with_state(app)
+}
+
+const JSON: [(header::HeaderName, HeaderValue); 1] =
+    [(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))];

@@ -1,0 +1,199 @@
+//! The four scoring endpoints.
+
+use std::io::Write;
+
+use axum::{
+    Json,
+    extract::State,
+    response::{IntoResponse, Response},
+};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use utoipa::IntoParams;
+
+use super::{
+    App, JSON,
+    admission::{Class, Pipe},
+    extract::{Payload, Query},
+    openapi::{
+        CompositionAnswer, CompositionBatch, CompositionRequest, FormulaList, MoleculeAnswer,
+        MoleculeBatch, SmilesList, SmilesRequest,
+    },
+    problem::Problem,
+};
+use crate::{
+    diagnostic::{InputCode, InputError},
+    scoring::{
+        item::{Item, List},
+        registry::ModelRef,
+        request::Fields,
+        scorer::{BLOCK_ROWS, Score, ScoreOptions, Scorer},
+    },
+    tables::Subject,
+};
+
+/// A batch is scored and sent this many rows at a time, which bounds its memory.
+const WINDOW_ROWS: usize = 32 * BLOCK_ROWS;
+
+fn list_of(subject: Subject) -> List {
+    if subject == Subject::Formula { List::Formulas } else { List::Smiles }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct QueryOptions {
+    /// The model's id; by default synthnn-plus or mpscore-plus.
+    model: Option<String>,
+    /// The cut between the two verdicts, from 0 to 1; by default the model's own.
+    threshold: Option<f64>,
+    /// Extra fields, with commas between.
+    include: Option<String>,
+}
+
+/// Score a composition, from the query
+#[utoipa::path(get, path = "/v1/score/composition", tag = "scoring",
+    params(("formula" = String, Query, example = "LiFePO4"), QueryOptions),
+    responses((status = 200, description = "The score.", body = CompositionAnswer)))]
+pub async fn get_composition(State(app): State<App>, query: Query) -> Result<Response, Problem> {
+    from_query(&app, Subject::Formula, query)
+}
+
+/// Score a molecule, from the query
+#[utoipa::path(get, path = "/v1/score/smiles", tag = "scoring",
+    params(("smiles" = String, Query, example = "NCCN"), QueryOptions),
+    responses((status = 200, description = "The score.", body = MoleculeAnswer)))]
+pub async fn get_smiles(State(app): State<App>, query: Query) -> Result<Response, Problem> {
+    from_query(&app, Subject::Smiles, query)
+}
+
+/// Score a composition
+#[utoipa::path(post, path = "/v1/score/composition", tag = "scoring", request_body = CompositionRequest,
+    responses((status = 200, description = "The score.", body = CompositionAnswer)))]
+pub async fn score_composition(State(app): State<App>, body: Payload) -> Result<Response, Problem> {
+    from_body(&app, Subject::Formula, &body)
+}
+
+/// Score a molecule
+#[utoipa::path(post, path = "/v1/score/smiles", tag = "scoring", request_body = SmilesRequest,
+    responses((status = 200, description = "The score.", body = MoleculeAnswer)))]
+pub async fn score_smiles(State(app): State<App>, body: Payload) -> Result<Response, Problem> {
+    from_body(&app, Subject::Smiles, &body)
+}
+
+/// Score a batch of compositions
+#[utoipa::path(post, path = "/v1/score/composition/batch", tag = "scoring", request_body = FormulaList,
+    responses((status = 200, description = "One result for each input, in order.", body = CompositionBatch)))]
+pub async fn score_compositions(
+    State(app): State<App>,
+    body: Payload,
+) -> Result<Response, Problem> {
+    batch(app, Subject::Formula, body).await
+}
+
+/// Score a batch of molecules
+#[utoipa::path(post, path = "/v1/score/smiles/batch", tag = "scoring", request_body = SmilesList,
+    responses((status = 200, description = "One result for each input, in order.", body = MoleculeBatch)))]
+pub async fn score_smiles_batch(
+    State(app): State<App>,
+    body: Payload,
+) -> Result<Response, Problem> {
+    batch(app, Subject::Smiles, body).await
+}
+
+fn from_query(app: &App, subject: Subject, mut query: Query) -> Result<Response, Problem> {
+    let field = list_of(subject).field();
+    let [input] = <[_; 1]>::try_from(query.take_all(field))
+        .map_err(|_| InputError::option(format!("The query needs one `{field}`.")))?;
+    // `include` may also be repeated.
+    let mut lists = query.take_all("include");
+    let QueryOptions { model, threshold, include } = query.finish()?;
+    lists.extend(include);
+    let include =
+        Some(lists.iter().flat_map(|list| list.split_terminator(',')).map(str::to_owned).collect());
+    single(app, subject, &input, None, &ScoreOptions { model, threshold, include })
+}
+
+fn from_body(app: &App, subject: Subject, body: &Payload) -> Result<Response, Problem> {
+    let (field, mut fields) = (list_of(subject).field(), body.fields()?);
+    let input =
+        fields.remove(field).and_then(|json| serde_json::from_str::<String>(json.get()).ok());
+    let input = input.ok_or_else(|| {
+        InputError::option(format!(
+            "The request needs `{field}` as a string. A list goes to /batch."
+        ))
+    })?;
+    let id = fields.remove("id");
+    single(app, subject, &input, id.as_deref(), &fields.finish()?)
+}
+
+fn single(
+    app: &App,
+    subject: Subject,
+    input: &str,
+    id: Option<&RawValue>,
+    options: &ScoreOptions,
+) -> Result<Response, Problem> {
+    #[derive(Serialize)]
+    struct Answer<'a> {
+        input: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        id: Option<&'a RawValue>,
+        #[serde(flatten)]
+        score: Score,
+        model: &'a ModelRef,
+    }
+    let registry = app.jobs.registry();
+    let scorer = Scorer::new(&registry, subject, options)?;
+    Ok(Json(Answer { input, id, score: scorer.score_one(input)?, model: scorer.model() })
+        .into_response())
+}
+
+async fn batch(app: App, subject: Subject, body: Payload) -> Result<Response, Problem> {
+    let (registry, limit) = (app.jobs.registry(), app.settings.max_batch_items);
+    let answer = app.admission.run(Class::Scoring, move |out| {
+        let (list, text) = (list_of(subject), body.text()?);
+        let mut elements = Vec::new();
+        let fields =
+            Fields::read(serde_json::Deserializer::from_str(&text), Some(list.key()), |element| {
+                elements.push(element);
+                let refusal = || {
+                    InputError::new(
+                        InputCode::TooManyRows,
+                        format!("A batch takes up to {limit} items. Send more as a job."),
+                    )
+                };
+                if elements.len() as u64 > limit { Err(refusal()) } else { Ok(()) }
+            })?;
+        write_batch(&Scorer::new(&registry, subject, &fields.finish()?)?, list, &elements, out)
+    });
+    Ok((JSON, answer.await?).into_response())
+}
+
+fn write_batch(
+    scorer: &Scorer,
+    list: List,
+    elements: &[&RawValue],
+    out: &mut Pipe,
+) -> Result<(), Problem> {
+    let score_block = |elements: &[&RawValue]| {
+        let items: Vec<_> = elements.iter().map(|json| Item::from_json(json, list)).collect();
+        let mut rows = Vec::with_capacity(200 * items.len());
+        scorer.score_rows(&items, |row| {
+            rows.push(b',');
+            serde_json::to_writer(&mut rows, &row).expect("our rows have only string keys");
+        });
+        rows
+    };
+    write!(out, r#"{{"model":{},"results":["#, serde_json::to_string(scorer.model())?)?;
+    let mut leading_comma = 1;
+    for window in elements.chunks(WINDOW_ROWS) {
+        let blocks = window
+            .par_chunks(BLOCK_ROWS)
+            .map(|block| out.check_open().map(|()| score_block(block)));
+        for rows in blocks.collect::<Result<Vec<_>, _>>()? {
+            out.write_all(&rows[std::mem::take(&mut leading_comma)..])?;
+        }
+    }
+    Ok(out.write_all(b"]}")?)
+}

@@ -1,0 +1,30 @@
+//! `backup`: a copy of the data directory that is a data directory itself.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::ensure;
+
+use crate::{jobs, scoring::registry, settings::Settings};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A new or empty folder. To restore, serve with it as --data-dir
+    folder: PathBuf,
+}
+
+pub fn run(Args { folder }: Args, settings: &Settings) -> anyhow::Result<()> {
+    ensure!(settings.database_url.is_none(), "back up PostgreSQL with pg_dump");
+    let copy = Settings { data_dir: folder, ..settings.clone() };
+    copy.create_data_dir()?;
+    ensure!(
+        fs::read_dir(&copy.data_dir)?.next().is_none(),
+        "{} is not empty",
+        copy.data_dir.display()
+    );
+    super::runtime()?.block_on(jobs::back_up(&settings.data_dir, &copy.data_dir))?;
+    for path in registry::installed_paths(&settings.models_dir())? {
+        let file = fs::read(path)?;
+        registry::save(&copy.models_dir(), &registry::load_installable(&file)?, &file)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! `cage`: one pair in; its cage's figures and structure out.
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use serde_json::json;
+
+use super::{
+    Server, input,
+    output::{self, Output},
+    runner::Runner,
+};
+use crate::{
+    jobs::{
+        CageFilter,
+        job::JobKind,
+        results::{Format, Listing},
+        summary::Summary,
+    },
+    scoring::cage::CageOptions,
+    settings::Settings,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The aldehyde's SMILES
+    aldehyde: String,
+    /// The amine's SMILES
+    amine: String,
+    /// Write the structure to this .mol, .sdf or .xyz file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Of the figures; by default a table on a terminal, and CSV elsewhere
+    #[arg(long)]
+    format: Option<Format>,
+    #[command(flatten)]
+    options: CageOptions,
+    #[command(flatten)]
+    server: Server,
+}
+
+pub fn run(args: Args, settings: Settings) -> anyhow::Result<()> {
+    let format = args.output.as_deref().map(output::by_extension).transpose()?.flatten();
+    let pair = input::json_lines([json!({ "aldehyde": args.aldehyde, "amine": args.amine })])?;
+    let runner = Runner::new(args.server.client(&settings)?, settings)?;
+    let job = runner.run(JobKind::Cages, vec![pair], json!(args.options))?;
+    runner.export(
+        &job,
+        Listing::Results,
+        CageFilter::default(),
+        &Output { path: None, format: args.format },
+    )?;
+    let built = matches!(&job.summary, Some(Summary::Cages(cages)) if cages.built == 1);
+    ensure!(built, "the cage cannot be built; the row's `error` says why");
+    if let Some(path) = args.output {
+        let structure = runner.structure(&job, 1, format.unwrap_or_default())?;
+        output::write_file(&path, |out| Ok(out.write_all(structure.as_bytes())?))?;
+    }
+    Ok(())
+}

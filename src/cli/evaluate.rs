@@ -1,0 +1,122 @@
+//! `evaluate`: the papers' figures on the reference data, or a model's on the user's labelled file.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+
+use super::{
+    output::{self, Output},
+    train::Data,
+};
+use crate::{
+    jobs::results::{As, Columns},
+    ml::card::Recipe,
+    scoring::registry::{self, Model, Registry},
+    settings::Settings,
+    train::{self, Figure, TrainOptions, comparison::Comparison},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A model's id, or `all` for every built-in and published model
+    model: String,
+    #[command(flatten)]
+    data: Data,
+    /// In your own file, the column that says made or easy
+    #[arg(long, value_name = "NAME")]
+    label_column: Option<String>,
+    /// On your own file, measure at this threshold; by default the model's own
+    #[arg(long)]
+    threshold: Option<f64>,
+    /// The weight of recall against precision in F-beta
+    #[arg(long, default_value_t = 0.2)]
+    beta: f64,
+    /// On your own file, draw the precision-recall curves into this SVG file
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(args: Args, settings: &Settings) -> anyhow::Result<()> {
+    args.output.format()?;
+    let registry = Registry::load(&settings.models_dir())?;
+    let options = args.data.options(args.model.clone(), None)?;
+    let named = || {
+        registry.get(&args.model).with_context(|| {
+            format!("there is no model `{}`; see `synthscore models list`", args.model)
+        })
+    };
+    let figures = if options.data.is_dir() {
+        ensure!(
+            args.svg.is_none() && args.threshold.is_none(),
+            "--svg and --threshold need a labelled file as --data"
+        );
+        let models = match args.model.as_str() {
+            "all" => registry
+                .models()
+                .iter()
+                .map(AsRef::as_ref)
+                .filter(|model| is_reference(model))
+                .collect(),
+            _ => vec![named()?],
+        };
+        let figures = models.into_iter().map(|model| on_reference_data(model, &registry, &options));
+        figures.collect::<anyhow::Result<Vec<_>>>()?.concat()
+    } else {
+        let comparison = Comparison::on_file(
+            &registry,
+            named()?,
+            &options.data,
+            args.label_column.as_deref(),
+            args.threshold,
+        )?;
+        for note in &comparison.notes {
+            options.progress.suspend(|| eprintln!("warning: {}", output::printable(note)));
+        }
+        if let Some(path) = &args.svg {
+            output::write_file(path, |out| Ok(out.write_all(comparison.svg()?.as_bytes())?))?;
+        }
+        comparison.figures(args.beta)
+    };
+    options.progress.finish_and_clear();
+    let mut columns = Columns::new(&[]);
+    columns.add(As::Text, &["model", "measure"]).add(As::Number, &["value", "paper"]);
+    args.output.write_rows(
+        columns,
+        figures
+            .into_iter()
+            .map(|figure| Figure { value: (figure.value * 1e4).round() / 1e4, ..figure }),
+    )
+}
+
+fn is_reference(model: &Model) -> bool {
+    registry::is_built_in(&model.card.id)
+        || matches!(model.card.recipe, Recipe::SynthnnPublished | Recipe::Scscore)
+}
+
+/// A shipped model has seen the test rows, so its recipe is trained again without them.
+fn on_reference_data(
+    model: &Model,
+    registry: &Registry,
+    options: &TrainOptions,
+) -> anyhow::Result<Vec<Figure>> {
+    let (id, recipe) = (model.card.id.as_str(), model.card.recipe);
+    ensure!(
+        is_reference(model),
+        "measure `{id}` on a labelled file that it has not seen, given as --data"
+    );
+    let options = &TrainOptions { id: id.to_owned(), ..options.clone() };
+    match recipe {
+        Recipe::SynthnnPlus | Recipe::Synthnn | Recipe::Ehull => {
+            train::compositions::evaluate(recipe, options, None)
+        }
+        Recipe::SynthnnPublished => {
+            train::compositions::evaluate(recipe, options, Some(registry.composition(Some(id))?.1))
+        }
+        Recipe::MpscorePlus | Recipe::Mpscore => train::molecules::evaluate(recipe, options, None),
+        Recipe::Sascore | Recipe::Scscore => {
+            train::molecules::evaluate(recipe, options, Some(registry.molecule(Some(id))?.1))
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Turns arguments into the tables and options that a job takes.
+
+use std::{
+    fs::File,
+    io::{self, BufWriter, Read, Seek, Write},
+    path::Path,
+};
+
+use anyhow::{Context, ensure};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{jobs::intake::Upload, settings::Settings};
+
+/// No formula or SMILES ends like this, so such an argument is a file even if it is missing.
+const EXTENSIONS: [&str; 12] =
+    ["csv", "tsv", "txt", "smi", "smiles", "sdf", "xlsx", "xls", "json", "jsonl", "ndjson", "gz"];
+
+pub fn names_a_file(argument: &str) -> bool {
+    let path = Path::new(argument);
+    let is_table = |extension: &std::ffi::OsStr| {
+        EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    argument == "-" || (path.exists() && !path.is_dir()) || path.extension().is_some_and(is_table)
+}
+
+/// Opens a file, or `-`. A pipe is first copied to disk, because readers need to seek.
+pub fn open(path: &Path, settings: &Settings) -> anyhow::Result<Upload> {
+    let spooled = |pipe: &mut dyn Read| {
+        temporary(|file| io::copy(&mut pipe.take(settings.max_job_bytes + 1), file).map(drop))
+    };
+    let (name, file) = if path == Path::new("-") {
+        (String::new(), spooled(&mut io::stdin().lock()))
+    } else {
+        let file = File::open(path).and_then(|mut file| {
+            if file.metadata()?.is_file() { Ok(file) } else { spooled(&mut file) }
+        });
+        (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), file)
+    };
+    let file = file.with_context(|| format!("cannot read {}", path.display()))?;
+    let limit = settings.max_job_bytes;
+    ensure!(
+        file.metadata()?.len() <= limit,
+        "{} has over {limit} bytes, which is `max_job_bytes`",
+        path.display()
+    );
+    Ok(Upload { name, file })
+}
+
+/// A file of JSON Lines, which is also how options are passed.
+pub fn json_lines(rows: impl IntoIterator<Item = Value>) -> io::Result<Upload> {
+    let file = temporary(|file| rows.into_iter().try_for_each(|row| writeln!(file, "{row}")))?;
+    Ok(Upload { name: String::new(), file })
+}
+
+fn temporary(fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> io::Result<File> {
+    let mut file = BufWriter::new(tempfile::tempfile()?);
+    fill(&mut file)?;
+    file.rewind()?;
+    Ok(file.into_inner()?)
+}
+
+/// One JSON object with the fields of both.
+pub fn joined(first: impl Serialize, second: impl Serialize) -> serde_json::Result<Value> {
+    #[derive(Serialize)]
+    struct Both<A, B> {
+        #[serde(flatten)]
+        first: A,
+        #[serde(flatten)]
+        second: B,
+    }
+    serde_json::to_value(Both { first, second })
+}

@@ -1,0 +1,151 @@
+//! `models`: list the models, and install an author's published weights.
+
+use std::{
+    fs,
+    io::Read,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Context, ensure};
+
+use super::{Server, output::Output};
+use crate::{
+    api::models::ModelList,
+    jobs::{
+        Jobs,
+        results::{As, Columns},
+    },
+    ml::artifact,
+    scoring::{
+        composition, molecule,
+        registry::{self, Registry},
+    },
+    settings::Settings,
+};
+
+/// No published file comes near this.
+const MAX_DOWNLOAD_BYTES: u64 = 256 << 20;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the models with their cards
+    List {
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        server: Server,
+    },
+    /// Download and install an author's weights, from a pinned commit
+    Fetch {
+        id: Published,
+        /// A mirror: the URL of a folder with the same files
+        #[arg(long, value_name = "URL")]
+        from: Option<String>,
+    },
+    /// Install an author's weights from a folder
+    Import { id: Published, folder: PathBuf },
+    /// Install a model file that `train -o` wrote
+    Install { file: PathBuf },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Published {
+    SynthnnPublished,
+    Scscore,
+}
+
+impl Published {
+    /// The URL of the authors' folder, and the name and SHA-256 of each file in it.
+    fn source(self) -> (&'static str, &'static [(&'static str, &'static str)]) {
+        match self {
+            Self::SynthnnPublished => (composition::published::URL, &composition::published::FILES),
+            Self::Scscore => (molecule::published::URL, &molecule::published::FILES),
+        }
+    }
+
+    fn import(self, folder: &Path) -> anyhow::Result<Vec<u8>> {
+        match self {
+            Self::SynthnnPublished => composition::published::import(folder),
+            Self::Scscore => molecule::published::import(folder),
+        }
+    }
+}
+
+pub fn run(command: Command, settings: Settings) -> anyhow::Result<()> {
+    match command {
+        Command::List { output, server } => {
+            let list = match server.client(&settings)? {
+                Some(client) => client.models()?,
+                None => ModelList::from(&Registry::load(&settings.models_dir())?),
+            };
+            let mut columns = Columns::new(&[]);
+            columns
+                .add(As::Text, &["id", "field"])
+                .add(As::Boolean, &["default"])
+                .add(As::Number, &["threshold"]);
+            columns.add(As::Text, &["description", "sha256"]);
+            output.write_rows(columns, list.models)
+        }
+        Command::Fetch { id, from } => {
+            install(id.import(download(id, from.as_deref())?.path())?, settings)
+        }
+        Command::Import { id, folder } => install(id.import(&folder)?, settings),
+        Command::Install { file } => install(
+            fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?,
+            settings,
+        ),
+    }
+}
+
+fn download(id: Published, mirror: Option<&str>) -> anyhow::Result<tempfile::TempDir> {
+    let (home, files) = id.source();
+    let (folder, http) = (
+        tempfile::tempdir()?,
+        reqwest::blocking::Client::builder().timeout(Duration::from_secs(600)).build()?,
+    );
+    for &(name, sha256) in files {
+        let url = format!("{}/{name}", mirror.unwrap_or(home).trim_end_matches('/'));
+        let mut file = Vec::new();
+        http.get(&url)
+            .send()?
+            .error_for_status()?
+            .take(MAX_DOWNLOAD_BYTES)
+            .read_to_end(&mut file)?;
+        ensure!(
+            artifact::sha256(&file) == sha256,
+            "the checksum of {name} is not that of the published file"
+        );
+        fs::write(folder.path().join(name), file)?;
+    }
+    Ok(folder)
+}
+
+/// Installs into the database if there is one, and else into the data directory.
+pub fn install(file: Vec<u8>, settings: Settings) -> anyhow::Result<()> {
+    let model = registry::load_installable(&file)?;
+    let id = &model.card.id;
+    if settings.database_url.is_some() {
+        let registry = Registry::load(&settings.models_dir())?;
+        super::runtime()?.block_on(async {
+            let jobs = Jobs::start(registry, Arc::new(Settings { workers: 0, ..settings })).await?;
+            jobs.install_model(file).await?;
+            jobs.stop().await;
+            anyhow::Ok(())
+        })?;
+        eprintln!(
+            "Installed {id} in the database. Every replica and worker serves it within seconds."
+        );
+    } else {
+        settings.create_data_dir()?;
+        let folder = settings.models_dir();
+        registry::save(&folder, &model, &file)
+            .with_context(|| format!("cannot write to {}", folder.display()))?;
+        eprintln!(
+            "Installed {id} in {}. A running service loads it at its next start.",
+            folder.display()
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,151 @@
+//! `screen`: catalogues in, ranked pairs out.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{bail, ensure};
+
+use super::{Outcome, Server, input, output::Output, runner::Runner};
+use crate::{
+    jobs::{
+        CageFilter,
+        intake::TableOptions,
+        job::JobKind,
+        results::{Format, Listing},
+        summary::{ScreeningSummary, Summary},
+    },
+    scoring::{
+        cage::CageOptions,
+        screening::{Control, ScreeningOptions},
+    },
+    settings::Settings,
+    tables::{ReadOptions, Row, Subject, TableReader},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Tables of precursors, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    /// Also write every input row, with its role and score or why it was left out
+    #[arg(long, value_name = "FILE")]
+    precursors: Option<PathBuf>,
+    /// Also write the distinct precursors that the pairs need
+    #[arg(long, value_name = "FILE")]
+    order: Option<PathBuf>,
+    #[command(flatten)]
+    options: ScreeningOptions,
+    /// Precursors on the shelf, which get difficulty 0: ids, SMILES, or tables of SMILES
+    #[arg(long, value_delimiter = ',', value_name = "ENTRIES")]
+    in_stock: Vec<String>,
+    /// Add a random sample of this many pairs
+    #[arg(long, value_name = "SIZE")]
+    control: Option<u64>,
+    /// The sample's seed; by default 0
+    #[arg(long, value_name = "SEED", requires = "control")]
+    control_seed: Option<u64>,
+    #[command(flatten)]
+    table: TableOptions,
+    /// The column of given difficulties; by default one headed `difficulty`
+    #[arg(long, value_name = "NAME")]
+    difficulty_column: Option<String>,
+    #[command(flatten)]
+    server: Server,
+    /// Build each pair's cage; --effort, --topology and --seed imply it
+    #[arg(long, help_heading = "Cages")]
+    cages: bool,
+    #[command(flatten, next_help_heading = "Cages")]
+    cage: Option<CageOptions>,
+    #[command(flatten, next_help_heading = "Cages")]
+    filter: CageFilter,
+}
+
+pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
+    let cages = args.cage.or(args.cages.then(CageOptions::default));
+    let needs_cages = args.output.format()? == Format::Sdf || args.filter != CageFilter::default();
+    ensure!(cages.is_some() || !needs_cages, "SDF, sorting and filtering need --cages");
+    let extras = [(Listing::Precursors, args.precursors), (Listing::Order, args.order)];
+    let extras: Vec<_> = extras
+        .into_iter()
+        .filter_map(|(listing, path)| Some((listing, Output::to(path?))))
+        .collect();
+    extras.iter().try_for_each(|extra| extra.1.format().map(drop))?;
+
+    let mut in_stock = Vec::new();
+    for entry in args.in_stock {
+        in_stock.extend(if input::names_a_file(&entry) {
+            read_stock(Path::new(&entry), &settings)?
+        } else {
+            vec![entry]
+        });
+    }
+    let options = ScreeningOptions {
+        in_stock: (!in_stock.is_empty()).then_some(in_stock),
+        control: args.control.map(|size| Control { size: Some(size), seed: args.control_seed }),
+        cages,
+        ..args.options
+    };
+    let options = input::joined(
+        options,
+        TableOptions { difficulty_column: args.difficulty_column, ..args.table },
+    )?;
+    let uploads =
+        args.files.iter().map(|path| input::open(path, &settings)).collect::<Result<_, _>>()?;
+
+    let runner = Runner::new(args.server.client(&settings)?, settings)?;
+    let job = runner.run(JobKind::Screening, uploads, options)?;
+    for (listing, output) in &extras {
+        runner.export(&job, *listing, CageFilter::default(), output)?;
+    }
+    runner.export(&job, Listing::Results, args.filter, &args.output)?;
+    let Some(Summary::Screening(summary)) = &job.summary else { bail!("the job has no summary") };
+    report(summary);
+    ensure!(
+        summary.pairs > 0,
+        "there are no pairs; --precursors FILE says why each row was left out"
+    );
+    let failed_cages = summary.cages.as_ref().is_some_and(|cages| cages.errors > 0);
+    Ok(if failed_cages { Outcome::RowErrors } else { Outcome::Done })
+}
+
+fn read_stock(path: &Path, settings: &Settings) -> anyhow::Result<Vec<String>> {
+    let upload = input::open(path, settings)?;
+    let options = ReadOptions {
+        subject: Subject::Smiles,
+        column: None,
+        id_column: None,
+        sheet: None,
+        max_bytes: settings.max_job_bytes,
+    };
+    let (mut table, mut row, mut smiles) =
+        (TableReader::open(upload.file, &upload.name, &options)?, Row::default(), Vec::new());
+    while table.read_row(&mut row)? {
+        smiles.push(row.cells[table.layout().input].to_owned());
+    }
+    Ok(smiles)
+}
+
+fn report(summary: &ScreeningSummary) {
+    let ScreeningSummary { amines, aldehydes, duplicates, rejected, pairs, .. } = summary;
+    eprintln!(
+        "{amines} amines and {aldehydes} aldehydes make {pairs} pairs. Rows merged: {duplicates}; left out: {rejected}."
+    );
+    for outcome in &summary.selections {
+        let cutoff =
+            outcome.selection.cutoff.map(|cutoff| format!(", up to difficulty {cutoff:.4}"));
+        let cages = outcome
+            .cages
+            .as_ref()
+            .map(|cages| format!("; {} of {} cages persistent", cages.persistent, cages.built));
+        let (name, selected) = (&outcome.selection.name, outcome.selection.selected);
+        eprintln!(
+            "{name}: {selected} pairs{}{}.",
+            cutoff.unwrap_or_default(),
+            cages.unwrap_or_default()
+        );
+    }
+    for overlap in &summary.overlaps {
+        eprintln!("{} share {} pairs.", overlap.selections.join(" and "), overlap.pairs);
+    }
+}

@@ -1,0 +1,223 @@
+//! The rows of one or more uploaded tables, as items under one joined header.
+
+use std::{collections::HashSet, fs::File, io::Seek};
+
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::to_raw_value;
+use utoipa::ToSchema;
+
+use super::Chunker;
+use crate::{
+    diagnostic::{InputCode, InputError},
+    jobs::{
+        JobError,
+        job::{JobKind, SourceFile},
+    },
+    scoring::item::Item,
+    tables::{ReadOptions, Row, Subject, TableReader, parse_number},
+};
+
+pub struct Upload {
+    pub name: String,
+    pub file: File,
+}
+
+/// Names for what the reader would otherwise find by itself.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema, clap::Args)]
+pub struct TableOptions {
+    /// The column of formulas or SMILES; in a cages job, of aldehydes
+    #[arg(long, value_name = "NAME")]
+    pub column: Option<String>,
+    /// The column of ids
+    #[arg(long, value_name = "NAME")]
+    pub id_column: Option<String>,
+    /// The sheet of a workbook
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
+    /// In a screening, the column of given difficulties; by default one headed `difficulty`
+    #[arg(skip)]
+    pub difficulty_column: Option<String>,
+    /// In a cages job, the column of amines
+    #[arg(skip)]
+    pub amine_column: Option<String>,
+}
+
+struct Table {
+    name: String,
+    reader: TableReader,
+    difficulty: Option<usize>,
+    amine: Option<usize>,
+    topology: Option<usize>,
+}
+
+pub struct Tables {
+    tables: Vec<Table>,
+    /// Every file's columns as the user wrote them; a name that files share stands once.
+    columns: Vec<String>,
+    /// The same, made unique for use as keys.
+    keys: Vec<String>,
+}
+
+/// Numbers the repeats of a name: `a`, `a_2`, `a_3`.
+pub fn unique_names(names: &[String]) -> Vec<String> {
+    let mut taken: HashSet<String> = names.iter().cloned().collect();
+    let mut seen = HashSet::new();
+    let mut suffixes = 2..;
+    let unique = |name: &String| match seen.insert(name.clone()) {
+        true => name.clone(),
+        false => (&mut suffixes)
+            .map(|n| format!("{name}_{n}"))
+            .find(|new| taken.insert(new.clone()))
+            .unwrap_or_default(),
+    };
+    names.iter().map(unique).collect()
+}
+
+fn in_file(name: &str, error: InputError) -> InputError {
+    match name {
+        "" => error,
+        _ => InputError { detail: format!("{name}: {}", error.detail), ..error },
+    }
+}
+
+impl Table {
+    fn open(
+        upload: &mut Upload,
+        kind: JobKind,
+        options: &TableOptions,
+        max_bytes: u64,
+    ) -> Result<Self, InputError> {
+        let subject =
+            if kind == JobKind::Compositions { Subject::Formula } else { Subject::Smiles };
+        let mut open = |column: Option<&str>| {
+            let unreadable =
+                |cause: std::io::Error| InputError::new(InputCode::InvalidTable, cause.to_string());
+            let file =
+                upload.file.rewind().and_then(|()| upload.file.try_clone()).map_err(unreadable)?;
+            let (id_column, sheet) = (options.id_column.clone(), options.sheet.clone());
+            let column = column.map(str::to_owned);
+            TableReader::open(
+                file,
+                &upload.name,
+                &ReadOptions { subject, column, id_column, sheet, max_bytes },
+            )
+        };
+        let reader = match (kind, options.column.as_deref()) {
+            (JobKind::Cages, None) => {
+                open(Some("aldehyde_smiles")).or_else(|_| open(Some("aldehyde")))?
+            }
+            (_, column) => open(column)?,
+        };
+
+        let layout = reader.layout();
+        if let ([first, second, ..], false) = (&layout.stacked[..], kind == JobKind::Screening) {
+            let [first, second] = [first, second].map(|&at| &layout.columns[at]);
+            let detail = format!(
+                "Both `{first:.80}` and `{second:.80}` hold SMILES. Name one as the `column`."
+            );
+            return Err(InputError::new(InputCode::AmbiguousTable, detail));
+        }
+        let find = |name: &str| {
+            layout.columns.iter().position(|column| column.trim().eq_ignore_ascii_case(name.trim()))
+        };
+        let require = |name: &str| {
+            find(name).ok_or_else(|| {
+                InputError::new(
+                    InputCode::InvalidTable,
+                    format!("There is no column `{name:.80}`."),
+                )
+            })
+        };
+        let difficulty = match (kind, &options.difficulty_column) {
+            (JobKind::Screening, Some(name)) => Some(require(name)?),
+            (JobKind::Screening, None) => layout.difficulty,
+            _ => None,
+        };
+        let amine = match (kind, &options.amine_column) {
+            (JobKind::Cages, Some(name)) => Some(require(name)?),
+            (JobKind::Cages, None) => Some(require("amine_smiles").or_else(|_| require("amine"))?),
+            _ => None,
+        };
+        let topology = amine.and(find("topology"));
+        Ok(Self { name: upload.name.clone(), reader, difficulty, amine, topology })
+    }
+
+    fn feed(mut self, keys: &[String], chunker: &mut Chunker) -> Result<SourceFile, JobError> {
+        let layout = self.reader.layout().clone();
+        let own_keys = unique_names(&layout.columns);
+        let places: Vec<_> =
+            keys.iter().map(|key| own_keys.iter().position(|own| own == key)).collect();
+        let (mut row, mut rows) = (Row::default(), 0);
+        while self.reader.read_row(&mut row).map_err(|error| in_file(&self.name, error))? {
+            let error = row.error.take();
+            let filled = |column: Option<usize>| {
+                column.map(|at| &row.cells[at]).filter(|cell| !cell.trim().is_empty())
+            };
+            let cells = keys
+                .iter()
+                .zip(&places)
+                .map(|(key, place)| (key, place.map_or("", |at| &row.cells[at])));
+            let columns = to_raw_value(&AsMap(cells))?;
+            let id = filled(layout.id).map(to_raw_value).transpose()?;
+            let mut item = Item {
+                id: id.as_deref(),
+                columns: Some(&columns),
+                amine: filled(self.amine).map(str::to_owned),
+                topology: filled(self.topology).map(str::to_owned),
+                error,
+                ..Item::new(&row.cells[layout.input])
+            };
+            if let (None, Some(given)) = (&item.error, filled(self.difficulty)) {
+                item.error = item.set_difficulty(parse_number(given), given).err();
+            }
+            chunker.push(item)?;
+            rows += 1;
+        }
+        let named = |at: usize| layout.columns[at].clone();
+        Ok(SourceFile {
+            name: self.name,
+            rows,
+            input_column: named(layout.input),
+            id_column: layout.id.map(named),
+            difficulty_column: self.difficulty.map(named),
+        })
+    }
+}
+
+struct AsMap<I>(I);
+
+impl<K: Serialize, V: Serialize, I: Iterator<Item = (K, V)> + Clone> Serialize for AsMap<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.clone())
+    }
+}
+
+impl Tables {
+    pub fn open(
+        uploads: Vec<Upload>,
+        kind: JobKind,
+        options: &TableOptions,
+        max_bytes: u64,
+    ) -> Result<Self, InputError> {
+        let mut joined = Self { tables: Vec::new(), columns: Vec::new(), keys: Vec::new() };
+        let mut seen = HashSet::new();
+        for mut upload in uploads {
+            let table = Table::open(&mut upload, kind, options, max_bytes)
+                .map_err(|error| in_file(&upload.name, error))?;
+            let columns = &table.reader.layout().columns;
+            for (column, key) in columns.iter().zip(unique_names(columns)) {
+                if seen.insert(key.clone()) {
+                    joined.columns.push(column.clone());
+                    joined.keys.push(key);
+                }
+            }
+            joined.tables.push(table);
+        }
+        Ok(joined)
+    }
+
+    pub fn feed(self, chunker: &mut Chunker) -> Result<Vec<SourceFile>, JobError> {
+        chunker.shape.columns = Some(self.columns);
+        self.tables.into_iter().map(|table| table.feed(&self.keys, chunker)).collect()
+    }
+}

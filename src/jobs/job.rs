@@ -1,0 +1,108 @@
+//! A job as users see it. Stored as JSON: a field may be added, with a default, but never renamed.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::summary::Summary;
+use crate::{
+    diagnostic::{InputError, Warning},
+    scoring::{item::List, registry::ModelRef},
+    tables::Subject,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum JobKind {
+    Screening,
+    Compositions,
+    Smiles,
+    Cages,
+}
+
+impl JobKind {
+    pub fn bulk(subject: Subject) -> Self {
+        if subject == Subject::Formula { Self::Compositions } else { Self::Smiles }
+    }
+
+    pub fn list(self) -> List {
+        match self {
+            Self::Screening => List::Precursors,
+            Self::Compositions => List::Formulas,
+            Self::Smiles => List::Smiles,
+            Self::Cages => List::Pairs,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Queued,
+    Running,
+    Succeeded,
+    Failed,
+    Cancelled,
+}
+
+impl Status {
+    pub fn is_active(self) -> bool {
+        matches!(self, Self::Queued | Self::Running)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Unit {
+    #[default]
+    Rows,
+    Cages,
+}
+
+/// A screening with cages counts its input rows first, then its cages from zero.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Progress {
+    pub done: u64,
+    pub total: u64,
+    pub unit: Unit,
+    /// An estimate of the time left, once a step has finished.
+    pub eta_seconds: Option<u64>,
+}
+
+/// How an uploaded file was read.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct SourceFile {
+    pub name: String,
+    pub rows: u64,
+    pub input_column: String,
+    pub id_column: Option<String>,
+    pub difficulty_column: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Job {
+    pub id: String,
+    pub kind: JobKind,
+    pub status: Status,
+    pub progress: Progress,
+    pub summary: Option<Summary>,
+    /// The model that scores every row. A cages job has none.
+    pub model: Option<ModelRef>,
+    pub files: Vec<SourceFile>,
+    pub warnings: Vec<Warning>,
+    /// Why the job failed.
+    pub error: Option<InputError>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub webhook: Option<Delivery>,
+    #[schema(format = DateTime)]
+    pub created_at: String,
+    #[schema(format = DateTime)]
+    pub finished_at: Option<String>,
+}
+
+/// How the call to a job's webhook is going.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct Delivery {
+    pub delivered: bool,
+    pub attempts: u64,
+    pub last_error: Option<String>,
+}

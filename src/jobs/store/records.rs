@@ -1,0 +1,191 @@
+//! Job records. Each change to one commits together with its data and the tasks that follow from it.
+
+use super::{CageOutcome, Chunk, Store, Transaction, cages, chunks, database::Durability, sql};
+use crate::jobs::{
+    JobError,
+    job::{Job, Status},
+    record::{Record, Step},
+    spec::Spec,
+};
+
+/// What a step adds to its job.
+pub struct Completion {
+    pub chunks: Vec<Chunk>,
+    pub cage: Option<CageOutcome>,
+    pub update: Box<dyn FnOnce(&mut Record) + Send>,
+}
+
+impl Completion {
+    pub fn new(update: impl FnOnce(&mut Record) + Send + 'static) -> Self {
+        Self { chunks: Vec::new(), cage: None, update: Box::new(update) }
+    }
+}
+
+fn decode<T: serde::de::DeserializeOwned>(row: Option<(String,)>) -> Result<T, JobError> {
+    Ok(serde_json::from_str(&row.ok_or(JobError::NotFound("job"))?.0)?)
+}
+
+async fn write_spec(transaction: &mut Transaction, id: &str, spec: &Spec) -> Result<(), JobError> {
+    let spec = serde_json::to_string(spec)?;
+    let upsert = "INSERT INTO job_spec VALUES ($1, $2) ON CONFLICT (job) DO UPDATE SET spec = $2";
+    sql!(transaction.connection(), execute, upsert, id, &spec)?;
+    Ok(())
+}
+
+impl Store {
+    /// Reads a record, and keeps other writers from it until the transaction ends.
+    async fn lock(
+        &self,
+        id: &str,
+        durability: Durability,
+    ) -> Result<(Transaction, Record), JobError> {
+        let mut transaction = self.writer.begin(durability).await?;
+        // SQLite has no FOR UPDATE.
+        let query = "UPDATE job SET active = active WHERE id = $1 RETURNING record";
+        let mut rows: Vec<(String,)> = sql!(transaction.connection(), fetch_all, query, id)?;
+        Ok((transaction, decode(rows.pop())?))
+    }
+
+    /// Commits `record` with the tasks that are now due.
+    async fn save(
+        &self,
+        mut transaction: Transaction,
+        mut record: Record,
+    ) -> Result<Job, JobError> {
+        let steps = record.advance(self.queues.capacity());
+        self.queues.push(&mut transaction, &steps).await?;
+        let (json, active) = (serde_json::to_string(&record)?, record.job.status.is_active());
+        let update = "UPDATE job SET record = $2, active = $3 WHERE id = $1";
+        sql!(transaction.connection(), execute, update, &record.job.id, &json, active)?;
+        transaction.commit().await?;
+        self.queues.wake(&steps);
+        self.changes.send_replace(());
+        Ok(record.job)
+    }
+
+    /// Accepts a job whose input is stored. If `key` has been seen, gives that key's job instead.
+    pub async fn create(
+        &self,
+        record: Record,
+        spec: &Spec,
+        key: Option<&str>,
+        fingerprint: &str,
+    ) -> Result<Job, JobError> {
+        let mut transaction = self.writer.begin(Durability::Synced).await?;
+        let insert = "INSERT INTO job VALUES ($1, TRUE, $2, $3, '') ON CONFLICT DO NOTHING";
+        if sql!(transaction.connection(), execute, insert, &record.job.id, key, fingerprint)? == 0 {
+            let query = "SELECT record FROM job WHERE idempotency_key = $1 AND fingerprint = $2";
+            let first: Option<(String,)> =
+                sql!(transaction.connection(), fetch_optional, query, key, fingerprint)?;
+            return Ok(decode::<Record>(Some(first.ok_or(JobError::KeyReused)?))?.job);
+        }
+        write_spec(&mut transaction, &record.job.id, spec).await?;
+        self.save(transaction, record).await
+    }
+
+    /// Drops all but the input of the step's job, and runs it again as `restart` leaves it.
+    pub async fn start_over(
+        &self,
+        step: &Step,
+        spec: &Spec,
+        restart: impl FnOnce(&mut Record),
+    ) -> Result<(), JobError> {
+        let (mut transaction, mut record) = self.lock(&step.job, Durability::Synced).await?;
+        if !record.wants(step) {
+            return Ok(());
+        }
+        for statement in [
+            "DELETE FROM job_step WHERE job = $1",
+            "DELETE FROM job_cage WHERE job = $1",
+            "DELETE FROM job_chunk WHERE job = $1 AND part != 'input'",
+        ] {
+            sql!(transaction.connection(), execute, statement, &step.job)?;
+        }
+        write_spec(&mut transaction, &step.job, spec).await?;
+        restart(&mut record);
+        self.save(transaction, record).await.map(drop)
+    }
+
+    pub async fn update(
+        &self,
+        id: &str,
+        change: impl FnOnce(&mut Record),
+    ) -> Result<Job, JobError> {
+        let (transaction, mut record) = self.lock(id, Durability::Synced).await?;
+        change(&mut record);
+        self.save(transaction, record).await
+    }
+
+    /// Marks the step's job as running. Says no if the step is done or no longer wanted.
+    pub async fn start_step(&self, step: &Step) -> Result<bool, JobError> {
+        let query = "SELECT count(*) FROM job_step WHERE job = $1 AND stage = $2 AND number = $3";
+        let (done,): (i64,) =
+            sql!(&self.readers, fetch_one, query, &step.job, step.stage, step.number as i64)?;
+        let seen = self.record(&step.job).await?;
+        if seen.job.status == Status::Queued {
+            let (transaction, mut record) = self.lock(&step.job, Durability::Logged).await?;
+            if record.job.status == Status::Queued {
+                record.job.status = Status::Running;
+                self.save(transaction, record).await?;
+            }
+        }
+        Ok(done == 0 && seen.wants(step))
+    }
+
+    /// Applies a step exactly once, however often it ran.
+    pub async fn finish_step(
+        &self,
+        step: &Step,
+        completion: Completion,
+        seconds: f64,
+    ) -> Result<(), JobError> {
+        let (mut transaction, mut record) = self.lock(&step.job, Durability::Logged).await?;
+        let mark = "INSERT INTO job_step VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+        if !record.wants(step)
+            || sql!(
+                transaction.connection(),
+                execute,
+                mark,
+                &step.job,
+                step.stage,
+                step.number as i64
+            )? == 0
+        {
+            return Ok(());
+        }
+        for chunk in &completion.chunks {
+            chunks::write(&mut transaction, &step.job, chunk).await?;
+        }
+        if let Some(outcome) = &completion.cage {
+            cages::write_outcome(&mut transaction, step, outcome).await?;
+        }
+        (completion.update)(&mut record);
+        record.count_step(seconds, self.queues.capacity());
+        self.save(transaction, record).await.map(drop)
+    }
+
+    pub async fn record(&self, id: &str) -> Result<Record, JobError> {
+        decode(sql!(&self.readers, fetch_optional, "SELECT record FROM job WHERE id = $1", id)?)
+    }
+
+    pub async fn spec(&self, id: &str) -> Result<Spec, JobError> {
+        decode(sql!(&self.readers, fetch_optional, "SELECT spec FROM job_spec WHERE job = $1", id)?)
+    }
+
+    /// Jobs older than the one with id `before`, newest first.
+    pub async fn list(&self, before: Option<&str>, limit: usize) -> Result<Vec<Job>, JobError> {
+        let query = "SELECT record FROM job WHERE id < coalesce($1, 'z') ORDER BY id DESC LIMIT $2";
+        let rows: Vec<(String,)> = sql!(&self.readers, fetch_all, query, before, limit as i64)?;
+        rows.into_iter().map(|row| Ok(decode::<Record>(Some(row))?.job)).collect()
+    }
+
+    pub async fn delete(&self, id: &str) -> Result<(), JobError> {
+        let mut transaction = self.writer.begin(Durability::Synced).await?;
+        if sql!(transaction.connection(), execute, "DELETE FROM job WHERE id = $1", id)? == 0 {
+            return Err(JobError::NotFound("job"));
+        }
+        transaction.commit().await?;
+        self.changes.send_replace(());
+        Ok(self.discard_chunks(id).await?)
+    }
+}

@@ -1,0 +1,132 @@
+//! What each kind of job found, in a few figures.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    cage::Label,
+    scoring::{
+        registry::ModelRef,
+        screening::{Overlap, SelectionSummary},
+    },
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(untagged)]
+pub enum Summary {
+    Screening(Box<ScreeningSummary>),
+    Bulk(BulkSummary),
+    Cages(CageSummary),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ScreeningSummary {
+    /// Distinct usable precursors.
+    pub amines: u64,
+    pub aldehydes: u64,
+    /// Rows merged into an earlier one.
+    pub duplicates: u64,
+    /// Rows left out; the precursor report says why.
+    pub rejected: u64,
+    pub pairs: u64,
+    /// The pairs that the first model selects.
+    pub selected: u64,
+    /// The difficulty of the last of them.
+    pub cutoff: Option<f64>,
+    /// The first model, then those compared with it.
+    pub models: Vec<ModelRef>,
+    pub selections: Vec<SelectionOutcome>,
+    pub overlaps: Vec<Overlap>,
+    /// All the cages, once they are built.
+    pub cages: Option<CageSummary>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct SelectionOutcome {
+    #[serde(flatten)]
+    pub selection: SelectionSummary,
+    pub cages: Option<CageSummary>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct BulkSummary {
+    pub scored: u64,
+    pub errors: u64,
+    /// Rows with the good verdict: synthesizable, or easy.
+    pub passing: u64,
+    /// Rows in the results.
+    pub kept: u64,
+}
+
+impl std::ops::AddAssign for BulkSummary {
+    fn add_assign(&mut self, more: Self) {
+        self.scored += more.scored;
+        self.errors += more.errors;
+        self.passing += more.passing;
+        self.kept += more.kept;
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct CageSummary {
+    pub built: u64,
+    pub errors: u64,
+    pub persistent: u64,
+    pub undetermined: u64,
+    pub collapsed: u64,
+    /// Of the cages that were built.
+    pub persistent_share: Option<f64>,
+    /// The cavity diameters of the persistent cages, in Å.
+    pub cavity: Option<Spread>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Spread {
+    pub min: f64,
+    pub median: f64,
+    pub mean: f64,
+    pub max: f64,
+}
+
+impl CageSummary {
+    /// Takes each cage's label and cavity, or nothing for one that failed.
+    pub fn of(cages: impl Iterator<Item = Option<(Label, f64)>>) -> Self {
+        let mut summary = Self::default();
+        let mut cavities = Vec::new();
+        for cage in cages {
+            match cage {
+                Some((Label::Persistent, cavity)) => cavities.push(cavity),
+                Some((Label::Undetermined, _)) => summary.undetermined += 1,
+                Some((Label::Collapsed, _)) => summary.collapsed += 1,
+                None => summary.errors += 1,
+            }
+        }
+        cavities.sort_by(f64::total_cmp);
+        let count = cavities.len();
+        summary.persistent = count as u64;
+        summary.built = summary.persistent + summary.undetermined + summary.collapsed;
+        summary.persistent_share = (summary.built > 0).then(|| count as f64 / summary.built as f64);
+        summary.cavity = (count > 0).then(|| Spread {
+            min: cavities[0],
+            median: cavities[(count - 1) / 2].midpoint(cavities[count / 2]),
+            mean: cavities.iter().sum::<f64>() / count as f64,
+            max: cavities[count - 1],
+        });
+        summary
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cavities_are_those_of_the_persistent_cages() {
+        let persistent = [9.0, 2.0, 4.0, 3.0].map(|cavity| Some((Label::Persistent, cavity)));
+        let summary =
+            CageSummary::of(persistent.into_iter().chain([Some((Label::Collapsed, 50.0)), None]));
+        let cavity = summary.cavity.unwrap();
+        assert_eq!((summary.built, summary.errors, summary.persistent_share), (5, 1, Some(0.8)));
+        assert_eq!((cavity.min, cavity.median, cavity.mean, cavity.max), (2.0, 3.5, 4.5, 9.0));
+    }
+}

@@ -1,0 +1,106 @@
+//! Calls a job's webhook when it ends, signed as Standard Webhooks.
+
+use std::{sync::OnceLock, time::Duration};
+
+use anyhow::{anyhow, ensure};
+use reqwest::{Client, Url, header::CONTENT_TYPE, redirect::Policy};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use standardwebhooks::{
+    HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHOOK_TIMESTAMP, Webhook,
+};
+use utoipa::ToSchema;
+
+use super::{JobError, Jobs, job::Job, record::Step};
+use crate::{diagnostic::InputError, settings::Settings};
+
+/// The wait before each attempt: about a day and a half in all.
+const DELAY_SECONDS: [u64; 12] = [0, 2, 5, 15, 60, 300, 900, 3600, 7200, 18_000, 36_000, 72_000];
+pub(super) const MAX_ATTEMPTS: u64 = DELAY_SECONDS.len() as u64;
+const TIMEOUT: Duration = Duration::from_secs(15);
+
+pub(super) fn delay_before(attempt: u64) -> Duration {
+    Duration::from_secs(DELAY_SECONDS[attempt as usize])
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Notification {
+    /// A URL to POST to when the job ends. The operator must have listed its host.
+    pub webhook: Option<String>,
+}
+
+pub(super) struct Webhooks {
+    /// Each a host, or a host and a port.
+    hosts: Vec<String>,
+    signer: Option<Webhook>,
+    /// Made at first use: reading the system's certificates would slow every start.
+    client: OnceLock<reqwest::Result<Client>>,
+}
+
+impl Webhooks {
+    pub fn new(settings: &Settings) -> anyhow::Result<Self> {
+        let signer = settings.webhook_secret.as_deref().map(Webhook::new).transpose();
+        let signer = signer.map_err(|_| anyhow!("`webhook_secret` is whsec_ and then Base64"))?;
+        let hosts = settings.webhook_hosts.clone();
+        ensure!(hosts.is_empty() || signer.is_some(), "`webhook_hosts` needs a `webhook_secret`");
+        Ok(Self { hosts, signer, client: OnceLock::new() })
+    }
+
+    /// A host that is listed without a port is allowed on its scheme's usual one only.
+    pub fn check(&self, url: &str) -> Result<(Url, &Webhook), InputError> {
+        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or_else(|| InputError::option("`webhook` is an http or https URL."))?;
+        let host = url.host_str().unwrap_or_default();
+        let with_port = format!("{host}:{}", url.port_or_known_default().unwrap_or_default());
+        let allows = |listed: &String| {
+            listed.eq_ignore_ascii_case(&with_port)
+                || (url.port().is_none() && listed.eq_ignore_ascii_case(host))
+        };
+        match self.signer.as_ref().filter(|_| self.hosts.iter().any(allows)) {
+            Some(signer) => Ok((url, signer)),
+            None => Err(InputError::option(format!(
+                "The service's `webhook_hosts` does not list {with_port:.260}."
+            ))),
+        }
+    }
+
+    async fn send(&self, url: &str, job: Job) -> anyhow::Result<()> {
+        let (url, signer) = self.check(url)?;
+        let client = self
+            .client
+            .get_or_init(|| Client::builder().redirect(Policy::none()).timeout(TIMEOUT).build());
+        let client = client.as_ref().map_err(|cause| anyhow!("{cause}"))?;
+
+        let job = Job { webhook: None, ..job };
+        let event = format!("job.{}", json!(job.status).as_str().unwrap_or_default());
+        let body = json!({ "type": event, "timestamp": job.finished_at, "data": job }).to_string();
+        let (id, sent_at) = (format!("msg_{}", job.id), jiff::Timestamp::now().as_second());
+        let request = (client.post(url).header(CONTENT_TYPE, "application/json"))
+            .header(HEADER_WEBHOOK_SIGNATURE, signer.sign(&id, sent_at, body.as_bytes())?)
+            .header(HEADER_WEBHOOK_TIMESTAMP, sent_at)
+            .header(HEADER_WEBHOOK_ID, id);
+        let status = request.body(body).send().await.map_err(reqwest::Error::without_url)?.status();
+        ensure!(status.is_success(), "the receiver answered {status}");
+        Ok(())
+    }
+}
+
+impl Jobs {
+    pub(super) async fn notify(&self, step: &Step) -> Result<(), JobError> {
+        let record = self.store.record(&step.job).await?;
+        let url = self.store.spec(&step.job).await?.webhook;
+        let Some(url) = url.filter(|_| record.wants(step)) else { return Ok(()) };
+        let error =
+            self.webhooks.send(&url, record.job).await.err().map(|error| format!("{error:#}"));
+        if let Some(error) = &error {
+            tracing::warn!(job = step.job, error, "a webhook was not delivered");
+        }
+        let noted = self.store.update(&step.job, |record| {
+            if let (true, Some(delivery)) = (record.wants(step), &mut record.job.webhook) {
+                delivery.attempts += 1;
+                (delivery.delivered, delivery.last_error) = (error.is_none(), error);
+            }
+        });
+        noted.await.map(drop)
+    }
+}
