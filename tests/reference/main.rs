@@ -4,6 +4,9 @@ mod cages;
 mod compositions;
 mod inputs;
 mod molecules;
+mod service;
+#[path = "../support/mod.rs"]
+mod support;
 
 use std::path::{Path, PathBuf};
 

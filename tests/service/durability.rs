@@ -1,0 +1,112 @@
+//! No accepted job is lost: kills, restarts, replaced models, backups and earlier releases' stores.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::support::*;
+
+const SQLITE: (&str, &str) = ("DATABASE_URL", "");
+
+fn under_way(service: &Service, id: &str) {
+    eventually(|| (service.job(id)["progress"]["done"] != 0).then_some(()));
+}
+
+#[test]
+fn jobs_end_as_if_undisturbed_after_sigkill_and_sigterm() {
+    let mut service = Service::start();
+    let precursors = [diamines(20_000), vec![TRIALDEHYDE.into()]].concat();
+    let bodies = [
+        ("screening", json!({"precursors": precursors})),
+        ("smiles", json!({"smiles": precursors, "keep": {"top_k": 5000}})),
+    ];
+    let ids = bodies.each_ref().map(|(kind, body)| service.submit(kind, body));
+    service.restart();
+    under_way(&service, &ids[1]);
+    service.restart();
+    assert!(service.terminate());
+    service.restart();
+    for (id, (kind, body)) in ids.iter().zip(&bodies) {
+        let undisturbed = service.submit(kind, body);
+        assert!(service.export(id, "ndjson") == service.export(&undisturbed, "ndjson"));
+        assert_eq!(service.job(id)["summary"], service.job(&undisturbed)["summary"]);
+    }
+}
+
+#[test]
+fn a_job_whose_model_is_gone_starts_over_on_the_default_and_says_so() {
+    let mut service = Service::with(&[SQLITE, ("WORKERS", "1")]);
+    let labels = service.folder.path().join("labels.csv");
+    fs::write(&labels, labelled_molecules(false)).unwrap();
+    stdout(
+        service
+            .command()
+            .args(["train", "mpscore", "--id", "lab", "--data"])
+            .arg(labels)
+            .output()
+            .unwrap(),
+    );
+    service.restart();
+    let mut body = json!({"smiles": diamines(15_000), "include": ["canonical"], "model": "lab"});
+    let id = service.submit("smiles", &body);
+    under_way(&service, &id);
+    service.kill();
+    fs::remove_file(service.folder.path().join("data/models/lab.bin")).unwrap();
+    service.restart();
+
+    let job = service.succeeded(&id);
+    assert_eq!(
+        json!([job["model"]["id"], job["warnings"][0]["code"], job["summary"]["scored"]]),
+        json!(["mpscore-plus", "model_replaced", 15_000])
+    );
+    body["model"] = Value::Null;
+    assert!(service.export(&id, "csv") == service.export(&service.submit("smiles", &body), "csv"));
+}
+
+#[test]
+fn a_backup_of_a_running_service_serves_its_jobs_and_a_store_has_one_owner() {
+    let (service, copy) = (Service::with(&[SQLITE]), TempDir::new().unwrap());
+    let id = service.submit("compositions", &json!({"formulas": formulas(30_000)}));
+    stdout(service.command().arg("backup").arg(copy.path().join("data")).output().unwrap());
+    assert!(Service::in_folder(copy, &[SQLITE]).export(&id, "csv") == service.export(&id, "csv"));
+    let second = service.command().arg("serve").output().unwrap();
+    assert!(String::from_utf8(second.stderr).unwrap().contains("another synthscore is using it"));
+}
+
+/// Each folder of `tests/stores` holds a release's data directory and what that release answered.
+#[test]
+fn every_released_store_opens_whole() {
+    let releases: Vec<_> = fs::read_dir(in_repository("tests/stores"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_dir())
+        .collect();
+    assert!(!releases.is_empty());
+    for release in releases {
+        let folder = TempDir::new().unwrap();
+        let archive = fs::File::open(release.join("data.zip")).unwrap();
+        zip::ZipArchive::new(archive).unwrap().extract(folder.path().join("data")).unwrap();
+        let service = Service::in_folder(folder, &[SQLITE]);
+        let expected: Value =
+            serde_json::from_slice(&fs::read(release.join("expected.json")).unwrap()).unwrap();
+        for (path, answer) in expected["answers"].as_object().unwrap() {
+            assert_holds(&json(service.get(path)), answer, path);
+        }
+        let job = service.succeeded(expected["unfinished"].as_str().unwrap());
+        assert_eq!(job["progress"]["done"], job["progress"]["total"]);
+    }
+}
+
+/// A later release may add fields, but not change or drop any.
+fn assert_holds(now: &Value, then: &Value, path: &str) {
+    match (now, then) {
+        (Value::Object(_), Value::Object(then)) => {
+            then.iter().for_each(|(key, then)| assert_holds(&now[key], then, path))
+        }
+        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+            now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then, path))
+        }
+        _ => assert_eq!(now, then, "{path}"),
+    }
+}

@@ -1,0 +1,14 @@
+//! The binary as users meet it, over HTTP and on the command line.
+
+mod access;
+mod cages;
+mod commands;
+mod durability;
+mod files;
+mod jobs;
+mod models;
+mod scoring;
+mod screening;
+#[path = "../support/mod.rs"]
+mod support;
+mod webhooks;
