@@ -37,7 +37,9 @@ def cost_of(work: Callable[[], object], pid: int = 0) -> Cost:
     clock = (~pid << 3) | 2  # What clock_getcpuclockid gives: /proc counts only hundredths.
     wall, cpu = time.perf_counter(), time.clock_gettime(clock)
     work()
-    return Cost(time.perf_counter() - wall, time.clock_gettime(clock) - cpu, peak_mb(pid) if pid else None)
+    return Cost(
+        time.perf_counter() - wall, time.clock_gettime(clock) - cpu, peak_mb(pid) if pid else None
+    )
 
 
 def command(*arguments: str | Path) -> Cost:
@@ -60,7 +62,9 @@ class Server:
         self.connection = http.client.HTTPConnection(address)
 
     def call(self, path: str, body: bytes | None = None) -> bytes:
-        self.connection.request("GET" if body is None else "POST", path, body, {"Content-Type": "application/json"})
+        self.connection.request(
+            "GET" if body is None else "POST", path, body, {"Content-Type": "application/json"}
+        )
         response = self.connection.getresponse()
         answer = response.read()
         assert response.status < 300, answer
@@ -75,7 +79,11 @@ class Server:
 
     def submit(self, kind: str, table: Path, **options: Any) -> str:
         with table.open("rb") as file:
-            answer = requests.post(f"http://{self.address}/v1/jobs/{kind}", files={"file": file}, data={"options": json.dumps(options)})
+            answer = requests.post(
+                f"http://{self.address}/v1/jobs/{kind}",
+                files={"file": file},
+                data={"options": json.dumps(options)},
+            )
         answer.raise_for_status()
         return answer.headers["Location"]
 
@@ -94,7 +102,9 @@ def serving(*program: str | Path) -> Iterator[Server]:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     with tempfile.TemporaryDirectory() as folder:
         line = [*(program or (BINARY, "serve", "--listen")), address]
-        child = subprocess.Popen(line, env=os.environ | {"SYNTHSCORE_DATA_DIR": folder, "SYNTHSCORE_LOG": "warn"})
+        child = subprocess.Popen(
+            line, env=os.environ | {"SYNTHSCORE_DATA_DIR": folder, "SYNTHSCORE_LOG": "warn"}
+        )
         try:
             while True:
                 assert child.poll() is None, line

@@ -33,8 +33,17 @@ def fit_mpscore(data: Path) -> Any:
     labels = pd.read_csv(data / "molecules/labels.csv")
     features, hard = fingerprints(list(labels.smiles)), 1 - labels.easy
     fit, calibrate, fit_hard, calibrate_hard = train_test_split(features, hard, random_state=0)
-    forest = RandomForestClassifier(80, max_depth=80, max_features="log2", max_samples=0.1, class_weight="balanced", random_state=0)
-    return CalibratedClassifierCV(FrozenEstimator(forest.fit(fit, fit_hard))).fit(calibrate, calibrate_hard)
+    forest = RandomForestClassifier(
+        80,
+        max_depth=80,
+        max_features="log2",
+        max_samples=0.1,
+        class_weight="balanced",
+        random_state=0,
+    )
+    return CalibratedClassifierCV(FrozenEstimator(forest.fit(fit, fit_hard))).fit(
+        calibrate, calibrate_hard
+    )
 
 
 def difficulties(model: Any, smiles: list[str]) -> Array:
@@ -49,7 +58,10 @@ def screen(model: Any, amines: list[str], aldehydes: list[str]) -> Array:
 
 
 def load_synthnn(data: Path) -> dict[str, Array]:
-    return {path.name[:2]: np.loadtxt(path, dtype=np.float32) for path in (data / "published/synthnn").glob("*.txt")}
+    return {
+        path.name[:2]: np.loadtxt(path, dtype=np.float32)
+        for path in (data / "published/synthnn").glob("*.txt")
+    }
 
 
 def synthesizabilities(weights: dict[str, Array], formulas: list[str]) -> Array:

@@ -27,19 +27,34 @@ from threadpoolctl import threadpool_limits
 DATA = Path(os.environ.get("REFERENCE_DATA", ROOT.parent / "shared/data"))
 SCRATCH = tempfile.TemporaryDirectory()
 PRECURSORS = pd.read_csv(DATA / "molecules/precursors.csv")
+AMINE = "primary amine"
 SMILES: list[str] = list(PRECURSORS.smiles)
-FORMULAS: list[str] = list(pd.read_csv(DATA / "compositions/theoretical.csv", keep_default_na=False).formula.sample(frac=1, random_state=0))
-BATCHES = {"smiles": ("/v1/score/smiles/batch", "smiles"), "compositions": ("/v1/score/composition/batch", "formulas")}
+FORMULAS: list[str] = list(
+    pd.read_csv(DATA / "compositions/theoretical.csv", keep_default_na=False).formula.sample(
+        frac=1, random_state=0
+    )
+)
+BATCHES = {
+    "smiles": ("/v1/score/smiles/batch", "smiles"),
+    "compositions": ("/v1/score/composition/batch", "formulas"),
+}
 
 
 def duration(seconds: float) -> str:
-    scale, unit = next((scale, unit) for scale, unit in [(1, "s"), (1e3, "ms"), (1e6, "µs")] if seconds * scale >= 1 or unit == "µs")
+    scale, unit = next(
+        (scale, unit)
+        for scale, unit in [(1, "s"), (1e3, "ms"), (1e6, "µs")]
+        if seconds * scale >= 1 or unit == "µs"
+    )
     return f"{seconds * scale:.3g} {unit}"
 
 
 def report(work: str, rows: int, cost: Cost, versus: str = "") -> None:
     memory = f"{cost.peak_mb:.0f} MB" if cost.peak_mb else ""
-    print(f"| {work} | {rows:,} | {duration(cost.wall)} | {duration(cost.cpu / rows)} | {memory} | {versus} |", flush=True)
+    print(
+        f"| {work} | {rows:,} | {duration(cost.wall)} | {duration(cost.cpu / rows)} | {memory} | {versus} |",
+        flush=True,
+    )
 
 
 def scratch(name: str) -> Path:
@@ -48,20 +63,41 @@ def scratch(name: str) -> Path:
 
 def variants(role: str, count: int) -> list[str]:
     """Distinct precursors: the paper's, with a short chain put before one reactive group."""
-    group = "N" if role == "amine" else "O=C"
-    stems = [text.removeprefix(group) for text in PRECURSORS.smiles[PRECURSORS.role == role] if re.match(f"{group}[Cc]", text)]
-    chains = ("".join(links) for length in itertools.count() for links in itertools.product(["C", "OC", "SC", "C(C)", "C(F)"], repeat=length))
-    return list(itertools.islice((f"{group}C{chain}{stem}" for chain in chains for stem in stems), count))
+    group = "N" if role == AMINE else "O=C"
+    stems = [
+        text.removeprefix(group)
+        for text in PRECURSORS.smiles[PRECURSORS.role == role]
+        if re.match(f"{group}[Cc]", text)
+    ]
+    chains = (
+        "".join(links)
+        for length in itertools.count()
+        for links in itertools.product(["C", "OC", "SC", "C(C)", "C(F)"], repeat=length)
+    )
+    return list(
+        itertools.islice((f"{group}C{chain}{stem}" for chain in chains for stem in stems), count)
+    )
 
 
 def inputs(kind: str, count: int) -> list[str]:
     if kind == "smiles":
-        return SMILES[:count] if count <= len(SMILES) else variants("amine", count)
-    return list(itertools.islice((f"{formula}H{more}" if more else formula for more in itertools.count() for formula in FORMULAS), count))
+        return SMILES[:count] if count <= len(SMILES) else variants(AMINE, count)
+    return list(
+        itertools.islice(
+            (
+                f"{formula}H{more}" if more else formula
+                for more in itertools.count()
+                for formula in FORMULAS
+            ),
+            count,
+        )
+    )
 
 
 def table(name: str, column: str, cells: list[str]) -> Path:
-    scratch(name).write_text(f"id,{column}\n" + "".join(f"R{row},{cell}\n" for row, cell in enumerate(cells)))
+    scratch(name).write_text(
+        f"id,{column}\n" + "".join(f"R{row},{cell}\n" for row, cell in enumerate(cells))
+    )
     return scratch(name)
 
 
@@ -73,21 +109,45 @@ def forest() -> Any:
 def batch(kind: str, count: int, size: int, **options: Any) -> Cost:
     (path, key), items = BATCHES[kind], inputs(kind, count)
     with serving() as service:
-        return service.post_all(path, [{key: items[at : at + size], **options} for at in range(0, count, size)])
+        return service.post_all(
+            path, [{key: items[at : at + size], **options} for at in range(0, count, size)]
+        )
 
 
 def batches() -> None:
     for kind, models, usual, peer, score in [
-        ("smiles", ["mpscore", "mpscore-plus", "sascore"], len(SMILES), "RDKit and scikit-learn", partial(peers.difficulties, forest())),
-        ("compositions", ["synthnn", "synthnn-plus"], 10_000, "pymatgen and numpy", partial(peers.synthesizabilities, peers.load_synthnn(DATA))),
+        (
+            "smiles",
+            ["mpscore", "mpscore-plus", "sascore"],
+            len(SMILES),
+            "RDKit and scikit-learn",
+            partial(peers.difficulties, forest()),
+        ),
+        (
+            "compositions",
+            ["synthnn", "synthnn-plus"],
+            10_000,
+            "pymatgen and numpy",
+            partial(peers.synthesizabilities, peers.load_synthnn(DATA)),
+        ),
     ]:
         for count, size in [(usual, 100), (usual, usual), (10 * usual, 10 * usual)]:
             items = inputs(kind, count)
-            theirs = sum(cost_of(partial(score, items[at : at + size])).cpu for at in range(0, count, size))
+            theirs = sum(
+                cost_of(partial(score, items[at : at + size])).cpu for at in range(0, count, size)
+            )
             for model in models if size == usual else models[:2]:
                 ours = batch(kind, count, size, model=model)
-                report(f"Batches of {size:,}, `{model}`", count, ours, "" if model == "sascore" else f"{theirs / ours.cpu:.1f}× {peer}")
-    for kind, fields in [("smiles", ["canonical", "explanation"]), ("compositions", ["charge_balance", "ehull", "analogues", "embedding"])]:
+                report(
+                    f"Batches of {size:,}, `{model}`",
+                    count,
+                    ours,
+                    "" if model == "sascore" else f"{theirs / ours.cpu:.1f}× {peer}",
+                )
+    for kind, fields in [
+        ("smiles", ["canonical", "explanation"]),
+        ("compositions", ["charge_balance", "ehull", "analogues", "embedding"]),
+    ]:
         for field in fields:
             report(f"Batch with `{field}`", 7000, batch(kind, 7000, 7000, include=[field]))
 
@@ -97,17 +157,42 @@ def singles() -> None:
     scratch("forest").write_bytes(pickle.dumps(forest()))
     with serving(sys.executable, ROOT / "benches/peers.py", scratch("forest")) as peer:
         fastapi = peer.post_all("/v1/score/smiles", bodies[::20]).cpu / len(bodies[::20])
-    built = subprocess.check_output(["cargo", "build", "-q", "--release", "--bench", "echo", "--message-format=json"], cwd=ROOT, text=True)
-    with serving(next(line["executable"] for line in map(json.loads, built.splitlines()) if line.get("target", {}).get("name") == "echo")) as peer:
+    built = subprocess.check_output(
+        ["cargo", "build", "-q", "--release", "--bench", "echo", "--message-format=json"],
+        cwd=ROOT,
+        text=True,
+    )
+    with serving(
+        next(
+            line["executable"]
+            for line in map(json.loads, built.splitlines())
+            if line.get("target", {}).get("name") == "echo"
+        )
+    ) as peer:
         echo = peer.post_all("/", bodies).cpu
     for model in ["mpscore", "mpscore-plus", "synthnn", "synthnn-plus"]:
-        path, field, items = ("smiles", "smiles", SMILES) if "mp" in model else ("composition", "formula", FORMULAS[: len(SMILES)])
+        path, field, items = (
+            ("smiles", "smiles", SMILES)
+            if "mp" in model
+            else ("composition", "formula", FORMULAS[: len(SMILES)])
+        )
         with serving() as service:
-            cost = service.post_all(f"/v1/score/{path}", [{field: item, "model": model} for item in items])
+            cost = service.post_all(
+                f"/v1/score/{path}", [{field: item, "model": model} for item in items]
+            )
         faster = f"{fastapi * len(items) / cost.cpu:.0f}× FastAPI; " if "mp" in model else ""
-        report(f"One a request, `{model}`", len(items), cost, f"{faster}costs {cost.cpu / echo:.1f} axum echoes")
+        report(
+            f"One a request, `{model}`",
+            len(items),
+            cost,
+            f"{faster}costs {cost.cpu / echo:.1f} axum echoes",
+        )
     with serving() as service:
-        report("`/v1/explore`, three elements", 1, service.post_all("/v1/explore", [{"elements": ["Li", "Fe", "O"]}]))
+        report(
+            "`/v1/explore`, three elements",
+            1,
+            service.post_all("/v1/explore", [{"elements": ["Li", "Fe", "O"]}]),
+        )
 
 
 def job(kind: str, file: Path, *program: str, **options: Any) -> Cost:
@@ -116,25 +201,46 @@ def job(kind: str, file: Path, *program: str, **options: Any) -> Cost:
 
 
 def screenings() -> None:
-    by_role = [list(PRECURSORS.smiles[PRECURSORS.role == role]) for role in ["amine", "aldehyde"]]
+    by_role = [list(PRECURSORS.smiles[PRECURSORS.role == role]) for role in [AMINE, "aldehyde"]]
     theirs = cost_of(partial(peers.screen, forest(), *by_role)).wall
     file = table("paper.csv", "smiles", SMILES)
     for model in ["mpscore", "mpscore-plus"]:
         ours = job("screening", file, model=model, select={"top_percent": 1})
-        report(f"The paper's screening to its first page, `{model}`", len(SMILES), ours, f"{theirs / ours.wall:.1f}× the scripts, in wall time")
+        report(
+            f"The paper's screening to its first page, `{model}`",
+            len(SMILES),
+            ours,
+            f"{theirs / ours.wall:.1f}× the scripts, in wall time",
+        )
     ours = command("screen", file, "--top-percent", "1")
-    report("`screen`, the same", len(SMILES), ours, f"{theirs / ours.wall:.1f}× the scripts, in wall time")
-    file = table("large.csv", "smiles", variants("amine", 100_000) + variants("aldehyde", 10_000))
+    report(
+        "`screen`, the same",
+        len(SMILES),
+        ours,
+        f"{theirs / ours.wall:.1f}× the scripts, in wall time",
+    )
+    file = table("large.csv", "smiles", variants(AMINE, 100_000) + variants("aldehyde", 10_000))
     ours = job("screening", file)
-    report("Top 10,000 of 100,000 × 10,000", 110_000, ours, f"takes {ours.wall / job('smiles', file).wall:.1f} times as long as scoring them")
+    report(
+        "Top 10,000 of 100,000 × 10,000",
+        110_000,
+        ours,
+        f"takes {ours.wall / job('smiles', file).wall:.1f} times as long as scoring them",
+    )
 
 
 def bulk() -> None:
-    for kind, column, most in [("compositions", "formula", 5_000_000), ("smiles", "smiles", 1_000_000)]:
+    for kind, column, most in [
+        ("compositions", "formula", 5_000_000),
+        ("smiles", "smiles", 1_000_000),
+    ]:
         a_row = batch(kind, 100_000, 100_000).cpu / 100_000
         for count in [most // 10, most]:
             file = table("bulk.csv", column, inputs(kind, count))
-            for work, cost in [(f"Job of {kind}", job(kind, file)), (f"`score {kind}`", command("score", kind, file))]:
+            for work, cost in [
+                (f"Job of {kind}", job(kind, file)),
+                (f"`score {kind}`", command("score", kind, file)),
+            ]:
                 report(work, count, cost, f"costs {cost.cpu / count / a_row:.1f} batch rows")
 
 
@@ -144,14 +250,22 @@ def formats() -> None:
     with serving() as service:
         done = service.finish(service.submit("compositions", file))
         for name in ["csv", "ndjson", "parquet", "xlsx"]:
-            report(f"Export as {name}", count, service.cost(partial(service.call, f"{done}/results?format={name}")))
+            report(
+                f"Export as {name}",
+                count,
+                service.cost(partial(service.call, f"{done}/results?format={name}")),
+            )
         report("A page", 10_000, service.cost(partial(service.call, f"{done}/results?limit=10000")))
     scratch("rows.csv.gz").write_bytes(gzip.compress(file.read_bytes()))
     rows = pd.read_csv(file, keep_default_na=False)
     rows.to_json(scratch("rows.jsonl"), orient="records", lines=True)
     rows.to_excel(scratch("rows.xlsx"), index=False)
     for name in ["csv.gz", "jsonl", "xlsx"]:
-        report(f"`score compositions` on {name}", count, command("score", "compositions", scratch(f"rows.{name}")))
+        report(
+            f"`score compositions` on {name}",
+            count,
+            command("score", "compositions", scratch(f"rows.{name}")),
+        )
     with Chem.SDWriter(str(scratch("rows.sdf"))) as writer:
         for text in SMILES:
             writer.write(Chem.MolFromSmiles(text))
@@ -161,8 +275,14 @@ def formats() -> None:
 def load() -> None:
     with serving() as service:
         long = service.submit("smiles", table("long.csv", "smiles", inputs("smiles", 1_000_000)))
-        waits = sorted(service.post_all("/v1/score/smiles", [{"smiles": text}]).wall for text in SMILES[:2000])
-        small = service.cost(lambda: service.finish(service.submit("smiles", table("small.csv", "smiles", SMILES[:10]))))
+        waits = sorted(
+            service.post_all("/v1/score/smiles", [{"smiles": text}]).wall for text in SMILES[:2000]
+        )
+        small = service.cost(
+            lambda: service.finish(
+                service.submit("smiles", table("small.csv", "smiles", SMILES[:10]))
+            )
+        )
         assert json.loads(service.call(long))["status"] == "running"
     print(f"| One request beside a long job, 99th percentile | 1 | {duration(waits[1979])} | | | |")
     print(f"| A small job beside a long one | 10 | {duration(small.wall)} | | | |")
@@ -171,22 +291,49 @@ def load() -> None:
 def start() -> None:
     started = time.perf_counter()
     with serving() as service:
-        print(f"| Start to ready | | {duration(time.perf_counter() - started)} | | {peak_mb(service.pid):.0f} MB | |")
+        print(
+            f"| Start to ready | | {duration(time.perf_counter() - started)} | | {peak_mb(service.pid):.0f} MB | |"
+        )
     report("`score compositions KCl`", 1, command("score", "compositions", "KCl"))
 
 
 def cages() -> None:
-    scratch("pairs.csv").write_text("aldehyde,amine\n" + "O=Cc1cc(C=O)cc(C=O)c1,N[C@@H]1CCCC[C@H]1N\n" * 4)
-    one, two = (job("cages", scratch("pairs.csv"), BINARY, "serve", "--workers", count, "--listen", effort="fast") for count in "12")
+    scratch("pairs.csv").write_text(
+        "aldehyde,amine\n" + "O=Cc1cc(C=O)cc(C=O)c1,N[C@@H]1CCCC[C@H]1N\n" * 4
+    )
+    one, two = (
+        job(
+            "cages",
+            scratch("pairs.csv"),
+            BINARY,
+            "serve",
+            "--workers",
+            count,
+            "--listen",
+            effort="fast",
+        )
+        for count in "12"
+    )
     report("Cages job, CC3 at `fast`", 4, two, f"{one.wall / two.wall:.2f}× one worker")
 
 
-SECTIONS: list[Callable[[], None]] = [start, singles, batches, screenings, bulk, formats, load, cages]
+SECTIONS: list[Callable[[], None]] = [
+    start,
+    singles,
+    batches,
+    screenings,
+    bulk,
+    formats,
+    load,
+    cages,
+]
 
 if __name__ == "__main__":
     # Idle BLAS threads spin, which would count against the peers.
     threadpool_limits(1)
-    print("| Work | Rows | Wall time | CPU time a row | Peak memory | Beside |\n|---|--:|--:|--:|--:|---|")
+    print(
+        "| Work | Rows | Wall time | CPU time a row | Peak memory | Beside |\n|---|--:|--:|--:|--:|---|"
+    )
     for section in SECTIONS:
         if section.__name__ in (sys.argv[1:] or [section.__name__]):
             section()

@@ -105,7 +105,7 @@ fn cancelling_keeps_the_finished_cages_and_frees_the_worker() {
     let service = Service::with(&[("WORKERS", "1")]);
     let large = json!({"aldehyde": TRIALDEHYDE, "amine": "NCCCCCCCCCCN", "topology": "Tri8Di12"});
     let id =
-        service.submit("cages", &json!({"pairs": [pair("C"), large, large], "effort": "thorough"}));
+        service.submit("cages", &json!({"pairs": [pair("C"), large, large], "effort": "paper"}));
     let finished = || json(service.get(&format!("/v1/jobs/{id}/results")));
     assert_eq!(
         eventually(|| Some(finished()).filter(|page| page["results"] != json!([])))["status"],

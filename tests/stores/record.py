@@ -33,7 +33,11 @@ def fill(url: str) -> dict[str, Any]:
     for job in jobs:
         requests.get(f"{url}{job}/events").raise_for_status()
     paths = [job + listing for job in jobs for listing in ["", "/results"]]
-    paths += [f"{jobs[-1]}/precursors", f"{jobs[-1]}/order", "/v1/score/smiles?smiles=CCBr&model=lab"]
+    paths += [
+        f"{jobs[-1]}/precursors",
+        f"{jobs[-1]}/order",
+        "/v1/score/smiles?smiles=CCBr&model=lab",
+    ]
     answers = {path: requests.get(url + path).json() for path in paths}
     unfinished = submit("cages", json={"pairs": pairs * 2, **CAGES})
     return {"answers": answers, "unfinished": unfinished.split("/")[-1]}
@@ -43,8 +47,13 @@ def record(target: Path, scratch: Path) -> None:
     program = [BINARY, "--data-dir", str(scratch / "live")]
     rows = (f"{'C' * size}O,easy\n{'C' * size}(Br)I,hard\n" for size in range(1, 21))
     (scratch / "labels.csv").write_text("smiles,label\n" + "".join(rows))
-    subprocess.run([*program, "train", "mpscore", "--id", "lab", "--data", str(scratch / "labels.csv")], check=True)
-    with subprocess.Popen([*program, "serve", "--listen", "127.0.0.1:0"], stderr=subprocess.PIPE, text=True) as service:
+    subprocess.run(
+        [*program, "train", "mpscore", "--id", "lab", "--data", str(scratch / "labels.csv")],
+        check=True,
+    )
+    with subprocess.Popen(
+        [*program, "serve", "--listen", "127.0.0.1:0"], stderr=subprocess.PIPE, text=True
+    ) as service:
         try:
             url = next(line.split()[-1] for line in service.stderr or [] if "listening on" in line)
             expected = fill(url)

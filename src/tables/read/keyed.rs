@@ -214,7 +214,7 @@ impl Keyed {
             self.fields.value(name);
             // Some writers leave out the blank line that ends a value.
             let is_value =
-                |line: &&str| !is_blank(line) && !(line.starts_with("> ") && line.contains('<'));
+                |line: &&str| !(is_blank(line) || line.starts_with("> ") && line.contains('<'));
             while let Some(line) = lines.clone().next().filter(is_value) {
                 self.fields.add(name, line);
                 lines.next();

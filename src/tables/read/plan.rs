@@ -259,17 +259,21 @@ impl<'a> Finder<'a> {
         cells.iter().any(is_name) || cells.len() > 1 && cells.iter().any(is_id)
     }
 
-    /// Whether a row has a word above a column of numbers.
+    /// Whether a row is several words and nothing else, or has a word above a column of numbers.
     fn stands_out(&self, row: usize, content: &[usize]) -> bool {
         let (cells, below) = (&self.rows[row].cells, &self.rows[row + 1..]);
         let is_number = |row: &Row, at| parse_number(row.cells.get(at)).is_some();
         let is_word =
             |cell: &str| cell.trim().chars().all(|c| c.is_alphabetic() || " _.".contains(c));
+        let heads_numbers = |at: usize| {
+            let numbers = below.iter().filter(|row| is_number(row, at)).count();
+            !content.contains(&at) && names::is_name(&cells[at]) && 2 * numbers > below.len()
+        };
+        // A long word, because a short one is as likely a mistyped input.
+        let is_heading = |at: usize| cells.get(at).chars().filter(|c| c.is_lowercase()).count() > 3;
+        let is_all_words = cells.filled().count() > 1 && cells.iter().all(is_word);
         content.iter().all(|&at| is_word(cells.get(at)))
-            && cells.filled().filter(|at| !content.contains(at)).any(|at| {
-                let numbers = below.iter().filter(|row| is_number(row, at)).count();
-                names::is_name(&cells[at]) && 2 * numbers > below.len()
-            })
+            && (is_all_words && content.iter().copied().all(is_heading) || cells.filled().any(heads_numbers))
     }
 
     fn plan(&self, header: Option<usize>, width: usize, column: Option<&str>) -> Option<Plan> {

@@ -1,0 +1,2678 @@
+openapi: 3.1.0
+info:
+  title: synthscore
+  description: Scores whether inorganic compositions and organic precursors can be made, and screens for porous cages
+  license:
+    name: MIT
+    identifier: MIT
+  version: 0.1.0
+paths:
+  /healthz:
+    get:
+      tags:
+      - service
+      summary: Whether the process answers
+      operationId: healthz
+      responses:
+        '200':
+          description: It does.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
+  /metrics:
+    get:
+      tags:
+      - service
+      summary: Metrics for Prometheus
+      operationId: metrics
+      responses:
+        '200':
+          description: The text exposition format.
+          content:
+            text/plain:
+              schema:
+                type: string
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
+  /readyz:
+    get:
+      tags:
+      - service
+      summary: Whether the service can take work
+      operationId: readyz
+      responses:
+        '200':
+          description: The models are loaded and the database answers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
+  /v1/explore:
+    post:
+      tags:
+      - scoring
+      summary: Rank the stoichiometries of a chemical system
+      operationId: explore
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SystemRequest'
+        required: true
+      responses:
+        '200':
+          description: The most synthesizable first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SystemAnswer'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs:
+    get:
+      tags:
+      - jobs
+      summary: List the jobs
+      operationId: list_jobs
+      parameters:
+      - name: limit
+        in: query
+        description: The most rows in the page; by default 1,000.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The newest first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/JobList'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/cages:
+    post:
+      tags:
+      - jobs
+      summary: Build the cages of given pairs
+      operationId: submit_cages
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: A repeated key gives the first job.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CagesJob'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/UploadForm'
+        required: true
+      responses:
+        '202':
+          description: The job is safely stored.
+          headers:
+            Location:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/compositions:
+    post:
+      tags:
+      - jobs
+      summary: Score many compositions
+      operationId: submit_compositions
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: A repeated key gives the first job.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompositionsJob'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/UploadForm'
+        required: true
+      responses:
+        '202':
+          description: The job is safely stored.
+          headers:
+            Location:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/screening:
+    post:
+      tags:
+      - jobs
+      summary: Screen precursor pairs
+      operationId: submit_screening
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: A repeated key gives the first job.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ScreeningJob'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/UploadForm'
+        required: true
+      responses:
+        '202':
+          description: The job is safely stored.
+          headers:
+            Location:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/smiles:
+    post:
+      tags:
+      - jobs
+      summary: Score many molecules
+      operationId: submit_smiles
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: A repeated key gives the first job.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SmilesJob'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/UploadForm'
+        required: true
+      responses:
+        '202':
+          description: The job is safely stored.
+          headers:
+            Location:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}:
+    get:
+      tags:
+      - jobs
+      summary: Get a job
+      operationId: get_job
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The job as it is now.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - jobs
+      summary: Delete a job with its input and results
+      operationId: delete_job
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: It is gone.
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/cages/{row}/structure:
+    get:
+      tags:
+      - cages
+      summary: Get a built cage's structure
+      operationId: structure
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: row
+        in: path
+        description: The result's `rank` or `row`.
+        required: true
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: format
+        in: query
+        description: By default mol.
+        required: false
+        schema:
+          type: string
+          enum:
+          - mol
+          - sdf
+          - xyz
+      responses:
+        '200':
+          description: A MOL, SDF or XYZ file.
+          content:
+            text/plain:
+              schema:
+                type: string
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/cancel:
+    post:
+      tags:
+      - jobs
+      summary: Cancel a job
+      operationId: cancel_job
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The job. One that had ended stays as it was.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/events:
+    get:
+      tags:
+      - jobs
+      summary: Follow a job's progress
+      operationId: job_events
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Server-sent events, each with the job as its data. The stream ends with the job.
+          content:
+            text/event-stream:
+              schema:
+                type: string
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/order:
+    get:
+      tags:
+      - jobs
+      summary: Read the distinct precursors that a screening's results need
+      operationId: order
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: The most rows in the page; by default 1,000.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+      - name: format
+        in: query
+        description: Stream every row as one file, instead of a page.
+        required: false
+        schema:
+          type: string
+          enum:
+          - csv
+          - ndjson
+          - parquet
+          - xlsx
+          - sdf
+      responses:
+        '200':
+          description: A page; with `format`, a file.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OrderPage'
+            '*/*':
+              schema:
+                type: string
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/precursors:
+    get:
+      tags:
+      - jobs
+      summary: Read a screening's report on each input row
+      operationId: precursors
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: The most rows in the page; by default 1,000.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+      - name: format
+        in: query
+        description: Stream every row as one file, instead of a page.
+        required: false
+        schema:
+          type: string
+          enum:
+          - csv
+          - ndjson
+          - parquet
+          - xlsx
+          - sdf
+      responses:
+        '200':
+          description: A page; with `format`, a file.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrecursorPage'
+            '*/*':
+              schema:
+                type: string
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/results:
+    get:
+      tags:
+      - jobs
+      summary: Read a job's results
+      description: Cages can be read as they finish. Other results are whole, or else a 409.
+      operationId: results
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: The most rows in the page; by default 1,000.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+      - name: format
+        in: query
+        description: Stream every row as one file, instead of a page.
+        required: false
+        schema:
+          type: string
+          enum:
+          - csv
+          - ndjson
+          - parquet
+          - xlsx
+          - sdf
+      - name: label
+        in: query
+        description: Only the cages with this label
+        required: false
+        schema:
+          type: string
+          enum:
+          - persistent
+          - undetermined
+          - collapsed
+      - name: min_cavity
+        in: query
+        description: Only the cages with at least this cavity diameter, in Å
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: max_cavity
+        in: query
+        description: Only the cages with at most this cavity diameter, in Å
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: sort
+        in: query
+        description: Order the rows by their cages
+        required: false
+        schema:
+          type: string
+          enum:
+          - cavity
+          - -cavity
+          - label
+      responses:
+        '200':
+          description: A page; with `format`, a file.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResultPage'
+            '*/*':
+              schema:
+                type: string
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models:
+    get:
+      tags:
+      - scoring
+      summary: List the models
+      operationId: list_models
+      responses:
+        '200':
+          description: Each model's card.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelList'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/pores:
+    post:
+      tags:
+      - cages
+      summary: Measure a structure's cavity and windows
+      operationId: pores
+      requestBody:
+        description: An XYZ, MOL or PDB file, under any content type.
+        content:
+          text/plain:
+            schema:
+              type: string
+        required: true
+      responses:
+        '200':
+          description: Diameters in Å.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Pores'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/score/composition:
+    get:
+      tags:
+      - scoring
+      summary: Score a composition, from the query
+      operationId: get_composition
+      parameters:
+      - name: formula
+        in: query
+        required: true
+        schema:
+          type: string
+        example: LiFePO4
+      - name: model
+        in: query
+        description: The model's id; by default synthnn-plus or mpscore-plus.
+        required: false
+        schema:
+          type: string
+      - name: threshold
+        in: query
+        description: The cut between the two verdicts, from 0 to 1; by default the model's own.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: include
+        in: query
+        description: Extra fields, with commas between.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The score.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompositionAnswer'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - scoring
+      summary: Score a composition
+      operationId: score_composition
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompositionRequest'
+        required: true
+      responses:
+        '200':
+          description: The score.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompositionAnswer'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/score/composition/batch:
+    post:
+      tags:
+      - scoring
+      summary: Score a batch of compositions
+      operationId: score_compositions
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/FormulaList'
+        required: true
+      responses:
+        '200':
+          description: One result for each input, in order.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompositionBatch'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/score/smiles:
+    get:
+      tags:
+      - scoring
+      summary: Score a molecule, from the query
+      operationId: get_smiles
+      parameters:
+      - name: smiles
+        in: query
+        required: true
+        schema:
+          type: string
+        example: NCCN
+      - name: model
+        in: query
+        description: The model's id; by default synthnn-plus or mpscore-plus.
+        required: false
+        schema:
+          type: string
+      - name: threshold
+        in: query
+        description: The cut between the two verdicts, from 0 to 1; by default the model's own.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: include
+        in: query
+        description: Extra fields, with commas between.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The score.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MoleculeAnswer'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - scoring
+      summary: Score a molecule
+      operationId: score_smiles
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SmilesRequest'
+        required: true
+      responses:
+        '200':
+          description: The score.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MoleculeAnswer'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/score/smiles/batch:
+    post:
+      tags:
+      - scoring
+      summary: Score a batch of molecules
+      operationId: score_smiles_batch
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SmilesList'
+        required: true
+      responses:
+        '200':
+          description: One result for each input, in order.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MoleculeBatch'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+components:
+  schemas:
+    Analogue:
+      type: object
+      required:
+      - formula
+      - relation
+      - distance
+      properties:
+        formula:
+          $ref: '#/components/schemas/Reduced'
+        relation:
+          $ref: '#/components/schemas/Relation'
+        distance:
+          type: number
+          format: float
+          description: The share of atoms that differ, each weighted by how unusual the change is. 0 is nearest.
+    Assessment:
+      type: object
+      description: What the report says of one input row.
+      required:
+      - warnings
+      properties:
+        smiles:
+          type:
+          - string
+          - 'null'
+          description: The structure after standardising, if the row could be read.
+        role:
+          oneOf:
+          - $ref: '#/components/schemas/Role'
+            description: Null for a row that was left out.
+          - type: 'null'
+        difficulty:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The given difficulty, or else the model's.
+        easy:
+          type:
+          - boolean
+          - 'null'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        error:
+          oneOf:
+          - $ref: '#/components/schemas/InputError'
+            description: Why the row was left out.
+          - type: 'null'
+    BuiltCage:
+      allOf:
+      - $ref: '#/components/schemas/CageReport'
+      - type: object
+        required:
+        - structure
+        properties:
+          structure:
+            type: string
+            description: The URL of its molfile, from the service's root.
+    BulkOptions:
+      allOf:
+      - $ref: '#/components/schemas/ScoreOptions'
+      - type: object
+        properties:
+          keep:
+            oneOf:
+            - $ref: '#/components/schemas/Keep'
+            - type: 'null'
+    BulkSummary:
+      type: object
+      required:
+      - scored
+      - errors
+      - passing
+      - kept
+      properties:
+        scored:
+          type: integer
+          format: int64
+          minimum: 0
+        errors:
+          type: integer
+          format: int64
+          minimum: 0
+        passing:
+          type: integer
+          format: int64
+          description: 'Rows with the good verdict: synthesizable, or easy.'
+          minimum: 0
+        kept:
+          type: integer
+          format: int64
+          description: Rows in the results.
+          minimum: 0
+    CageOptions:
+      type: object
+      properties:
+        effort:
+          oneOf:
+          - $ref: '#/components/schemas/Effort'
+            description: How long to search for the best conformer; by default standard
+          - type: 'null'
+        topology:
+          oneOf:
+          - $ref: '#/components/schemas/Topology'
+            description: By default Tri4Di6, or the usual topology for the precursors' groups
+          - type: 'null'
+        seed:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The seed of the conformer search; by default 0
+          minimum: 0
+    CageReport:
+      type: object
+      description: A cage in its lowest-energy shape. Lengths are in ångströms.
+      required:
+      - label
+      - cavity_diameter
+      - max_diameter
+      - windows
+      - energy
+      - formula
+      - mass
+      - topology
+      - force_field
+      - converged
+      - isomer
+      - warnings
+      properties:
+        label:
+          $ref: '#/components/schemas/Label'
+        cavity_diameter:
+          type: number
+          format: double
+          description: |-
+            The largest sphere at the centre of mass that touches no atom. It is negative where the
+            centre lies inside an atom.
+        max_diameter:
+          type: number
+          format: double
+        windows:
+          type: array
+          items:
+            type: number
+            format: double
+          description: Window diameters, largest first.
+        alpha:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The mean difference between windows, over `max_diameter`. Null for a collapsed cage.
+        energy:
+          type: number
+          format: double
+          description: In kcal/mol. It compares only with other shapes of the same cage.
+        formula:
+          type: string
+        mass:
+          type: number
+          format: double
+          description: In g/mol.
+        topology:
+          $ref: '#/components/schemas/Topology'
+        force_field:
+          $ref: '#/components/schemas/FieldKind'
+        converged:
+          type: boolean
+          description: False if the search gained 1 kcal/mol or more in its last fifth.
+        isomer:
+          $ref: '#/components/schemas/Isomer'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+    CageResult:
+      allOf:
+      - $ref: '#/components/schemas/PairRow'
+      - type: object
+        properties:
+          cage:
+            oneOf:
+            - $ref: '#/components/schemas/BuiltCage'
+            - type: 'null'
+          error:
+            oneOf:
+            - $ref: '#/components/schemas/InputError'
+            - type: 'null'
+    CageSummary:
+      type: object
+      required:
+      - built
+      - errors
+      - persistent
+      - undetermined
+      - collapsed
+      properties:
+        built:
+          type: integer
+          format: int64
+          minimum: 0
+        errors:
+          type: integer
+          format: int64
+          minimum: 0
+        persistent:
+          type: integer
+          format: int64
+          minimum: 0
+        undetermined:
+          type: integer
+          format: int64
+          minimum: 0
+        collapsed:
+          type: integer
+          format: int64
+          minimum: 0
+        persistent_share:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Of the cages that were built.
+        cavity:
+          oneOf:
+          - $ref: '#/components/schemas/Spread'
+            description: The cavity diameters of the persistent cages, in Å.
+          - type: 'null'
+    CagesJob:
+      allOf:
+      - $ref: '#/components/schemas/CageOptions'
+      - $ref: '#/components/schemas/Notification'
+      - type: object
+        required:
+        - pairs
+        properties:
+          pairs:
+            type: array
+            items:
+              $ref: '#/components/schemas/Pair'
+    Card:
+      type: object
+      required:
+      - id
+      - recipe
+      - description
+      - threshold
+      - training_data
+      - domain
+      - credit
+      - evaluation
+      - metrics
+      - by_threshold
+      properties:
+        id:
+          type: string
+        recipe:
+          $ref: '#/components/schemas/Recipe'
+        description:
+          type: string
+        threshold:
+          type: number
+          format: double
+          description: The default cut between the two verdicts; for `ehull`, between stable and not, in eV/atom.
+        training_data:
+          type: string
+        domain:
+          type: string
+          description: The inputs that the model was trained for.
+        credit:
+          type: array
+          items:
+            type: string
+          description: Who made the data and the method, and on what terms.
+        evaluation:
+          type: string
+          description: How `metrics` and `by_threshold` were measured.
+        metrics:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+        by_threshold:
+          type: array
+          items:
+            $ref: '#/components/schemas/OperatingPoint'
+    ChargeBalance:
+      type: object
+      required:
+      - oxidation_states
+      - mixed_valence
+      - strictly_balanced
+      properties:
+        balanced:
+          type:
+          - boolean
+          - 'null'
+          description: |-
+            Whether known oxidation states, mixed valence included, make the formula neutral.
+            Null for an alloy or a pure element, where the test does not apply.
+        oxidation_states:
+          type: array
+          items:
+            $ref: '#/components/schemas/OxidationState'
+          description: The likeliest neutral assignment. An element of mixed valence appears twice.
+        mixed_valence:
+          type: boolean
+        strictly_balanced:
+          type: boolean
+          description: 'The SynthNN paper''s test: neutral with one common state for each element.'
+    Code:
+      oneOf:
+      - $ref: '#/components/schemas/InputCode'
+      - $ref: '#/components/schemas/ServiceCode'
+    Composition:
+      type: object
+      additionalProperties:
+        type: number
+        format: double
+      propertyNames:
+        type: string
+    CompositionAnswer:
+      allOf:
+      - $ref: '#/components/schemas/ScoredComposition'
+      - type: object
+        required:
+        - model
+        properties:
+          model:
+            $ref: '#/components/schemas/ModelRef'
+    CompositionBatch:
+      type: object
+      required:
+      - model
+      - results
+      properties:
+        model:
+          $ref: '#/components/schemas/ModelRef'
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/CompositionResult'
+    CompositionRequest:
+      allOf:
+      - $ref: '#/components/schemas/ScoreOptions'
+      - type: object
+        required:
+        - formula
+        properties:
+          formula:
+            type: string
+            example: CuSO4·5H2O
+          id:
+            oneOf:
+            - $ref: '#/components/schemas/Id'
+            - type: 'null'
+    CompositionResult:
+      oneOf:
+      - $ref: '#/components/schemas/ScoredComposition'
+      - $ref: '#/components/schemas/Refused'
+    CompositionScore:
+      type: object
+      required:
+      - formula
+      - composition
+      - synthesizability
+      - synthesizable
+      - known
+      - warnings
+      properties:
+        formula:
+          $ref: '#/components/schemas/Reduced'
+          description: The reduced formula, which is what was scored.
+        composition:
+          $ref: '#/components/schemas/Composition'
+          description: The amounts as typed.
+        synthesizability:
+          type: number
+          format: double
+          description: From 0 to 1; high is good.
+        synthesizable:
+          type: boolean
+          description: Whether the score reaches the threshold.
+        known:
+          type: boolean
+          description: |-
+            Listed as made in the default model's training data. The list is incomplete, so `false`
+            does not mean new.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        charge_balance:
+          oneOf:
+          - $ref: '#/components/schemas/ChargeBalance'
+          - type: 'null'
+        ehull:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Estimated energy above the convex hull, in eV/atom.
+        analogues:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Analogue'
+          description: The nearest known compositions, the nearest first.
+        embedding:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: float
+          description: The model's last hidden layer. Only vectors from one model can be compared.
+    CompositionsJob:
+      allOf:
+      - $ref: '#/components/schemas/BulkOptions'
+      - $ref: '#/components/schemas/Notification'
+      - type: object
+        required:
+        - formulas
+        properties:
+          formulas:
+            type: array
+            items:
+              $ref: '#/components/schemas/FormulaItem'
+    Control:
+      type: object
+      properties:
+        size:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: By default, as many pairs as the first model selects.
+          minimum: 0
+        seed:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: By default 0.
+          minimum: 0
+    Delivery:
+      type: object
+      description: How the call to a job's webhook is going.
+      required:
+      - delivered
+      - attempts
+      properties:
+        delivered:
+          type: boolean
+        attempts:
+          type: integer
+          format: int64
+          minimum: 0
+        last_error:
+          type:
+          - string
+          - 'null'
+    Echo:
+      type: object
+      description: The input that a result answers.
+      required:
+      - input
+      properties:
+        row:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: In a job, the input's place, from 1.
+          minimum: 0
+        input:
+          type: string
+        id:
+          oneOf:
+          - $ref: '#/components/schemas/Id'
+          - type: 'null'
+        columns:
+          type:
+          - object
+          - 'null'
+          description: The cells of an uploaded table's row.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+    Effort:
+      type: string
+      description: How long to search for a cage's lowest-energy shape.
+      enum:
+      - fast
+      - standard
+      - paper
+    Exclude:
+      type: object
+      properties:
+        smarts:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Leave out precursors that match any of these patterns
+        elements:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Leave out precursors with any of these elements
+        min_mass:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Leave out precursors lighter than this, in g/mol
+        max_mass:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Leave out precursors heavier than this, in g/mol
+    Explanation:
+      type: object
+      description: Atoms are numbered from 0 in the order of the answer's `smiles`; a plain `[H]` is not counted.
+      required:
+      - fragments
+      - atom_weights
+      properties:
+        fragments:
+          type: array
+          items:
+            $ref: '#/components/schemas/Fragment'
+          description: The ten fragments with the largest effect, the largest first.
+        atom_weights:
+          type: array
+          items:
+            type: number
+            format: float
+          description: For each atom, its even share of the effect of every fragment that it is in.
+    Exploration:
+      type: object
+      required:
+      - max_coefficient
+      - scored
+      - warnings
+      - results
+      properties:
+        max_coefficient:
+          type: integer
+          format: int32
+          minimum: 0
+        scored:
+          type: integer
+          description: How many distinct ratios were scored.
+          minimum: 0
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Stoichiometry'
+          description: The most synthesizable first.
+    ExploreRequest:
+      type: object
+      required:
+      - elements
+      properties:
+        elements:
+          type: array
+          items:
+            type: string
+          description: Two to six element symbols. Every result holds all of them.
+          example:
+          - Li
+          - Fe
+          - O
+        max_coefficient:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: The largest coefficient to try. The default is 20, or 14, 8 and 6 for four to six elements.
+          minimum: 0
+        limit:
+          type:
+          - integer
+          - 'null'
+          description: How many of the best to return. The default is 300.
+          minimum: 0
+    FieldKind:
+      type: string
+      enum:
+      - MMFF94
+      - UFF
+    FormulaItem:
+      oneOf:
+      - type: string
+      - type: object
+        required:
+        - formula
+        properties:
+          formula:
+            type: string
+          id:
+            oneOf:
+            - $ref: '#/components/schemas/Id'
+            - type: 'null'
+    FormulaList:
+      allOf:
+      - $ref: '#/components/schemas/ScoreOptions'
+      - type: object
+        required:
+        - formulas
+        properties:
+          formulas:
+            type: array
+            items:
+              $ref: '#/components/schemas/FormulaItem'
+    Fragment:
+      type: object
+      required:
+      - smarts
+      - effect
+      - count
+      - atoms
+      properties:
+        smarts:
+          type: string
+          description: The fragment as a pattern that starts at its central atom.
+        effect:
+          type: number
+          format: double
+          description: |-
+            The difficulty, less what it would be if the model did not see this fragment. Positive
+            means harder.
+        count:
+          type: integer
+          description: How often the molecule has it.
+          minimum: 0
+        atoms:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+          description: The atoms of all those places.
+    Health:
+      type: object
+      required:
+      - status
+      - version
+      properties:
+        status:
+          type: string
+        version:
+          type: string
+    Id:
+      oneOf:
+      - type: string
+      - type: number
+        format: double
+      description: Echoed to the letter.
+    InputCode:
+      type: string
+      description: Why an input was refused. Outside programs match on these names.
+      enum:
+      - empty_input
+      - limit_exceeded
+      - file_too_large
+      - too_many_rows
+      - invalid_formula
+      - ambiguous_formula
+      - unsupported_element
+      - not_a_compound
+      - invalid_smiles
+      - mixture
+      - wrong_role
+      - excluded
+      - cage_failed
+      - invalid_structure
+      - invalid_table
+      - ambiguous_table
+      - invalid_row
+      - malformed_body
+      - invalid_option
+      - unknown_model
+      - internal_error
+    InputError:
+      type: object
+      required:
+      - code
+      - detail
+      properties:
+        code:
+          $ref: '#/components/schemas/InputCode'
+        detail:
+          type: string
+        position:
+          type:
+          - integer
+          - 'null'
+          description: 'Where the cause is: characters from the start of the input as it was sent, from 0.'
+          minimum: 0
+    Isomer:
+      type: object
+      description: Which of the cages that two precursors can form was built.
+      required:
+      - aldehyde
+      - amine
+      - arrangement
+      properties:
+        aldehyde:
+          type: string
+          description: The aldehyde's SMILES, with all its stereochemistry marked.
+        amine:
+          type: string
+          description: The amine's SMILES, with all its stereochemistry marked.
+        arrangement:
+          type: string
+          description: |-
+            One entry a linker. `A1-B3` bonds its first group to group 1 of the block on vertex A, and
+            its second to group 3 of the block on vertex B. Groups count in the order of these SMILES.
+    Job:
+      type: object
+      required:
+      - id
+      - kind
+      - status
+      - progress
+      - files
+      - warnings
+      - created_at
+      properties:
+        id:
+          type: string
+        kind:
+          $ref: '#/components/schemas/JobKind'
+        status:
+          $ref: '#/components/schemas/Status'
+        progress:
+          $ref: '#/components/schemas/Progress'
+        summary:
+          oneOf:
+          - $ref: '#/components/schemas/Summary'
+          - type: 'null'
+        model:
+          oneOf:
+          - $ref: '#/components/schemas/ModelRef'
+            description: The model that scores every row. A cages job has none.
+          - type: 'null'
+        files:
+          type: array
+          items:
+            $ref: '#/components/schemas/SourceFile'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        error:
+          oneOf:
+          - $ref: '#/components/schemas/InputError'
+            description: Why the job failed.
+          - type: 'null'
+        webhook:
+          oneOf:
+          - $ref: '#/components/schemas/Delivery'
+          - type: 'null'
+        created_at:
+          type: string
+          format: date-time
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+    JobKind:
+      type: string
+      enum:
+      - screening
+      - compositions
+      - smiles
+      - cages
+    JobList:
+      type: object
+      required:
+      - jobs
+      properties:
+        jobs:
+          type: array
+          items:
+            $ref: '#/components/schemas/Job'
+        next:
+          type:
+          - string
+          - 'null'
+    Keep:
+      type: object
+      description: Which rows stay in the results. They keep their order, and a row with an error passes no filter.
+      properties:
+        top_k:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Keep the k best of the rows that pass the other filters
+          minimum: 0
+        passing:
+          type:
+          - boolean
+          - 'null'
+          description: Keep the rows on the good side of the threshold
+        not_known:
+          type:
+          - boolean
+          - 'null'
+          description: Keep the compositions that are not listed as known, which does not make them new
+    Label:
+      type: string
+      enum:
+      - persistent
+      - undetermined
+      - collapsed
+    ModelCard:
+      allOf:
+      - $ref: '#/components/schemas/Card'
+      - type: object
+        required:
+        - sha256
+        - field
+        - direction
+        - default
+        properties:
+          sha256:
+            type: string
+            description: Of the model's file.
+          field:
+            type: string
+            description: The field of an answer that holds the score.
+          direction:
+            type: string
+            description: What a high score means.
+          default:
+            type: boolean
+    ModelList:
+      type: object
+      required:
+      - models
+      properties:
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelCard'
+    ModelRef:
+      type: object
+      description: The model that gave an answer.
+      required:
+      - id
+      - sha256
+      - threshold
+      properties:
+        id:
+          type: string
+        sha256:
+          type: string
+        threshold:
+          type: number
+          format: double
+    MoleculeAnswer:
+      allOf:
+      - $ref: '#/components/schemas/ScoredMolecule'
+      - type: object
+        required:
+        - model
+        properties:
+          model:
+            $ref: '#/components/schemas/ModelRef'
+    MoleculeBatch:
+      type: object
+      required:
+      - model
+      - results
+      properties:
+        model:
+          $ref: '#/components/schemas/ModelRef'
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/MoleculeResult'
+    MoleculeResult:
+      oneOf:
+      - $ref: '#/components/schemas/ScoredMolecule'
+      - $ref: '#/components/schemas/Refused'
+    MoleculeScore:
+      type: object
+      required:
+      - smiles
+      - difficulty
+      - easy
+      - aldehydes
+      - amines
+      - warnings
+      properties:
+        smiles:
+          type: string
+          description: 'The structure that was scored: the input''s own SMILES, unless standardising changed it.'
+        difficulty:
+          type: number
+          format: double
+          description: From 0 to 1; high is hard.
+        easy:
+          type: boolean
+          description: Whether the difficulty is under the threshold.
+        aldehydes:
+          type: integer
+          format: int32
+          minimum: 0
+        amines:
+          type: integer
+          format: int32
+          description: Primary aliphatic amines.
+          minimum: 0
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        raw:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'The score on its own scale: 1 to 10 for SAScore, 1 to 5 for SCScore.'
+        canonical:
+          type:
+          - string
+          - 'null'
+          description: The canonical SMILES, as RDKit writes it.
+        explanation:
+          oneOf:
+          - $ref: '#/components/schemas/Explanation'
+          - type: 'null'
+    Notification:
+      type: object
+      properties:
+        webhook:
+          type:
+          - string
+          - 'null'
+          description: A URL to POST to when the job ends. The operator must have listed its host.
+    OperatingPoint:
+      type: object
+      description: Held-out precision and recall of the good verdict (synthesizable, easy) at one threshold.
+      required:
+      - threshold
+      - precision
+      - recall
+      properties:
+        threshold:
+          type: number
+          format: double
+        precision:
+          type: number
+          format: double
+        recall:
+          type: number
+          format: double
+    OrderPage:
+      allOf:
+      - $ref: '#/components/schemas/Page'
+      - type: object
+        required:
+        - results
+        properties:
+          results:
+            type: array
+            items:
+              $ref: '#/components/schemas/OrderRow'
+    OrderRow:
+      allOf:
+      - $ref: '#/components/schemas/Partner'
+      - type: object
+        required:
+        - role
+        - mass
+        - pairs
+        - best_rank
+        properties:
+          role:
+            $ref: '#/components/schemas/Role'
+          mass:
+            type: number
+            format: double
+            description: In g/mol.
+          pairs:
+            type: integer
+            format: int64
+            description: How many pairs it is in.
+            minimum: 0
+          best_rank:
+            type: integer
+            format: int64
+            description: The first of them.
+            minimum: 0
+      description: A precursor that the results need.
+    Overlap:
+      type: object
+      description: How many pairs all of these selections hold.
+      required:
+      - selections
+      - pairs
+      properties:
+        selections:
+          type: array
+          items:
+            type: string
+        pairs:
+          type: integer
+          format: int64
+          minimum: 0
+    OxidationState:
+      type: object
+      required:
+      - element
+      - state
+      - share
+      properties:
+        element:
+          type: string
+        state:
+          type: integer
+          format: int32
+        share:
+          type: number
+          format: double
+          description: The share of the element's atoms in this state.
+    Page:
+      type: object
+      required:
+      - status
+      properties:
+        status:
+          $ref: '#/components/schemas/Status'
+          description: The job's, when the page was read.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The cursor of the next page, or null after the last.
+    Pair:
+      type: object
+      required:
+      - aldehyde
+      - amine
+      properties:
+        aldehyde:
+          type: string
+        amine:
+          type: string
+        topology:
+          oneOf:
+          - $ref: '#/components/schemas/Topology'
+          - type: 'null'
+        id:
+          oneOf:
+          - $ref: '#/components/schemas/Id'
+          - type: 'null'
+    PairResult:
+      allOf:
+      - $ref: '#/components/schemas/RankedPair'
+      - type: object
+        properties:
+          cage:
+            oneOf:
+            - $ref: '#/components/schemas/BuiltCage'
+            - type: 'null'
+          error:
+            oneOf:
+            - $ref: '#/components/schemas/InputError'
+            - type: 'null'
+      description: A screening's row. With `cages`, it gains its cage or an error once that is built.
+    PairRow:
+      type: object
+      description: The input of one row of a cages job.
+      required:
+      - row
+      - aldehyde
+      - amine
+      properties:
+        row:
+          type: integer
+          format: int64
+          description: From 1.
+          minimum: 0
+        id: {}
+        columns:
+          type:
+          - object
+          - 'null'
+          description: The cells of an uploaded table's row.
+        aldehyde:
+          type: string
+        amine:
+          type: string
+    Pairing:
+      type: string
+      enum:
+      - diamine-trialdehyde
+      - triamine-dialdehyde
+      - triamine-trialdehyde
+    Partner:
+      type: object
+      description: One side of a pair.
+      required:
+      - smiles
+      - ids
+      - difficulty
+      - in_stock
+      properties:
+        smiles:
+          type: string
+        ids:
+          type: array
+          items: {}
+          description: The ids of every row with this structure.
+        difficulty:
+          type: number
+          format: double
+        in_stock:
+          type: boolean
+    Pores:
+      type: object
+      description: A molecule's cavity and windows. All are diameters in ångströms.
+      required:
+      - pore_diameter
+      - pore_diameter_opt
+      - max_diameter
+      - windows
+      properties:
+        pore_diameter:
+          type: number
+          format: double
+          description: |-
+            The largest sphere at the centre of mass that touches no atom. It is negative where the
+            centre lies inside an atom.
+        pore_diameter_opt:
+          type: number
+          format: double
+          description: The same, with the sphere free to move within the cavity.
+        max_diameter:
+          type: number
+          format: double
+          description: The longest distance across the molecule, van der Waals radii included.
+        windows:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The openings from the cavity to the outside, largest first.
+    Precursor:
+      oneOf:
+      - type: string
+      - type: object
+        required:
+        - smiles
+        properties:
+          smiles:
+            type: string
+          id:
+            oneOf:
+            - $ref: '#/components/schemas/Id'
+            - type: 'null'
+          difficulty:
+            type:
+            - number
+            - 'null'
+            format: double
+    PrecursorPage:
+      allOf:
+      - $ref: '#/components/schemas/Page'
+      - type: object
+        required:
+        - results
+        properties:
+          results:
+            type: array
+            items:
+              $ref: '#/components/schemas/PrecursorRow'
+    PrecursorRow:
+      allOf:
+      - $ref: '#/components/schemas/Echo'
+      - $ref: '#/components/schemas/Assessment'
+      - type: object
+        properties:
+          duplicate_of:
+            type:
+            - integer
+            - 'null'
+            format: int64
+            description: The first row with the same structure, which this one was merged into.
+            minimum: 0
+    Problem:
+      type: object
+      required:
+      - type
+      - title
+      - status
+      - code
+      - detail
+      properties:
+        type:
+          type: string
+          description: 'Always `about:blank`: `code` tells problems apart.'
+        title:
+          type: string
+        status:
+          type: integer
+          format: int32
+          minimum: 0
+        code:
+          $ref: '#/components/schemas/Code'
+        detail:
+          type: string
+        position:
+          type:
+          - integer
+          - 'null'
+          description: 'Where the cause is: characters from the start of the input, from 0.'
+          minimum: 0
+    Progress:
+      type: object
+      description: A screening with cages counts its input rows first, then its cages from zero.
+      required:
+      - done
+      - total
+      - unit
+      properties:
+        done:
+          type: integer
+          format: int64
+          minimum: 0
+        total:
+          type: integer
+          format: int64
+          minimum: 0
+        unit:
+          $ref: '#/components/schemas/Unit'
+        eta_seconds:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: An estimate of the time left, once a step has finished.
+          minimum: 0
+    RankedPair:
+      type: object
+      required:
+      - rank
+      - difficulty
+      - amine
+      - aldehyde
+      - cage_formula
+      - cage_mass
+      properties:
+        rank:
+          type: integer
+          format: int64
+          description: From 1.
+          minimum: 0
+        difficulty:
+          type: number
+          format: double
+          description: The mean of the two precursors' difficulties.
+        amine:
+          $ref: '#/components/schemas/Partner'
+        aldehyde:
+          $ref: '#/components/schemas/Partner'
+        cage_formula:
+          type: string
+        cage_mass:
+          type: number
+          format: double
+          description: In g/mol.
+        selected_by:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: With `compare` or `control`, the selections that hold the pair.
+    Recipe:
+      type: string
+      description: How a model is built, which decides how its weights are read.
+      enum:
+      - synthnn-plus
+      - synthnn
+      - synthnn-published
+      - ehull
+      - mpscore-plus
+      - mpscore
+      - sascore
+      - scscore
+    Reduced:
+      type: string
+    Refused:
+      allOf:
+      - $ref: '#/components/schemas/Echo'
+      - type: object
+        required:
+        - error
+        properties:
+          error:
+            $ref: '#/components/schemas/InputError'
+    Relation:
+      type: string
+      enum:
+      - host
+      - substitution
+      - stoichiometry
+    ResultPage:
+      allOf:
+      - $ref: '#/components/schemas/Page'
+      - type: object
+        required:
+        - results
+        properties:
+          results:
+            type: array
+            items:
+              $ref: '#/components/schemas/ResultRow'
+    ResultRow:
+      oneOf:
+      - $ref: '#/components/schemas/PairResult'
+      - $ref: '#/components/schemas/CageResult'
+      - $ref: '#/components/schemas/ScoredComposition'
+      - $ref: '#/components/schemas/ScoredMolecule'
+      - $ref: '#/components/schemas/Refused'
+    Role:
+      type: string
+      enum:
+      - amine
+      - aldehyde
+    ScoreOptions:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          description: The model's id; by default synthnn-plus or mpscore-plus
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The cut between the two verdicts, from 0 to 1; by default the model's own
+        include:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: 'Extra fields. Compositions: charge_balance, ehull, analogues, embedding. SMILES: canonical, explanation'
+    ScoredComposition:
+      allOf:
+      - $ref: '#/components/schemas/Echo'
+      - $ref: '#/components/schemas/CompositionScore'
+    ScoredMolecule:
+      allOf:
+      - $ref: '#/components/schemas/Echo'
+      - $ref: '#/components/schemas/MoleculeScore'
+    ScreeningJob:
+      allOf:
+      - $ref: '#/components/schemas/ScreeningOptions'
+      - $ref: '#/components/schemas/Notification'
+      - type: object
+        required:
+        - precursors
+        properties:
+          precursors:
+            type: array
+            items:
+              $ref: '#/components/schemas/Precursor'
+    ScreeningOptions:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          description: The molecule model that ranks the pairs; by default mpscore-plus
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The difficulty under which a precursor is reported as easy; by default the model's own
+        compare:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: More models, each making the same selection beside the first
+        select:
+          oneOf:
+          - $ref: '#/components/schemas/Select'
+          - type: 'null'
+        max_per_precursor:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The most pairs that one precursor may be in
+          minimum: 0
+        max_precursor_difficulty:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The most difficult that a pair's harder partner may be
+        exclude:
+          oneOf:
+          - $ref: '#/components/schemas/Exclude'
+          - type: 'null'
+        in_stock:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The ids or SMILES of precursors on the shelf, which get difficulty 0
+        control:
+          oneOf:
+          - $ref: '#/components/schemas/Control'
+            description: Adds a random sample of all the pairs
+          - type: 'null'
+        pairing:
+          oneOf:
+          - $ref: '#/components/schemas/Pairing'
+            description: Which precursors pair up; by default diamine-trialdehyde
+          - type: 'null'
+        aromatic_amines:
+          type:
+          - boolean
+          - 'null'
+          description: Count NH2 on an aromatic carbon as an amine too
+        cages:
+          oneOf:
+          - $ref: '#/components/schemas/CageOptions'
+            description: Builds the cage of every pair in the results
+          - type: 'null'
+    ScreeningSummary:
+      type: object
+      required:
+      - amines
+      - aldehydes
+      - duplicates
+      - rejected
+      - pairs
+      - selected
+      - models
+      - selections
+      - overlaps
+      properties:
+        amines:
+          type: integer
+          format: int64
+          description: Distinct usable precursors.
+          minimum: 0
+        aldehydes:
+          type: integer
+          format: int64
+          minimum: 0
+        duplicates:
+          type: integer
+          format: int64
+          description: Rows merged into an earlier one.
+          minimum: 0
+        rejected:
+          type: integer
+          format: int64
+          description: Rows left out; the precursor report says why.
+          minimum: 0
+        pairs:
+          type: integer
+          format: int64
+          minimum: 0
+        selected:
+          type: integer
+          format: int64
+          description: The pairs that the first model selects.
+          minimum: 0
+        cutoff:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The difficulty of the last of them.
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelRef'
+          description: The first model, then those compared with it.
+        selections:
+          type: array
+          items:
+            $ref: '#/components/schemas/SelectionOutcome'
+        overlaps:
+          type: array
+          items:
+            $ref: '#/components/schemas/Overlap'
+        cages:
+          oneOf:
+          - $ref: '#/components/schemas/CageSummary'
+            description: All the cages, once they are built.
+          - type: 'null'
+    Select:
+      type: object
+      description: One of the three. The default is `top_k` 10,000.
+      properties:
+        top_percent:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Keep this share of all pairs, rounded up to a whole pair
+        top_k:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Keep this many pairs
+          minimum: 0
+        max_difficulty:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Keep the pairs with at most this difficulty
+    SelectionOutcome:
+      allOf:
+      - $ref: '#/components/schemas/SelectionSummary'
+      - type: object
+        properties:
+          cages:
+            oneOf:
+            - $ref: '#/components/schemas/CageSummary'
+            - type: 'null'
+    SelectionSummary:
+      type: object
+      required:
+      - name
+      - selected
+      properties:
+        name:
+          type: string
+          description: A model's id, or `control`.
+        selected:
+          type: integer
+          format: int64
+          minimum: 0
+        cutoff:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The hardest selected pair's difficulty under that model.
+    ServiceCode:
+      type: string
+      description: Why a request failed, when its input is not the cause. Outside programs match on these names.
+      enum:
+      - unauthorized
+      - forbidden
+      - not_found
+      - method_not_allowed
+      - body_too_large
+      - no_results
+      - idempotency_key_reused
+      - overloaded
+      - unavailable
+      - disk_full
+    SmilesItem:
+      oneOf:
+      - type: string
+      - type: object
+        required:
+        - smiles
+        properties:
+          smiles:
+            type: string
+          id:
+            oneOf:
+            - $ref: '#/components/schemas/Id'
+            - type: 'null'
+    SmilesJob:
+      allOf:
+      - $ref: '#/components/schemas/BulkOptions'
+      - $ref: '#/components/schemas/Notification'
+      - type: object
+        required:
+        - smiles
+        properties:
+          smiles:
+            type: array
+            items:
+              $ref: '#/components/schemas/SmilesItem'
+    SmilesList:
+      allOf:
+      - $ref: '#/components/schemas/ScoreOptions'
+      - type: object
+        required:
+        - smiles
+        properties:
+          smiles:
+            type: array
+            items:
+              $ref: '#/components/schemas/SmilesItem'
+    SmilesRequest:
+      allOf:
+      - $ref: '#/components/schemas/ScoreOptions'
+      - type: object
+        required:
+        - smiles
+        properties:
+          smiles:
+            type: string
+            example: NCCN.Cl.Cl
+          id:
+            oneOf:
+            - $ref: '#/components/schemas/Id'
+            - type: 'null'
+    SourceFile:
+      type: object
+      description: How an uploaded file was read.
+      required:
+      - name
+      - rows
+      - input_column
+      properties:
+        name:
+          type: string
+        rows:
+          type: integer
+          format: int64
+          minimum: 0
+        input_column:
+          type: string
+        id_column:
+          type:
+          - string
+          - 'null'
+        difficulty_column:
+          type:
+          - string
+          - 'null'
+    Spread:
+      type: object
+      required:
+      - min
+      - median
+      - mean
+      - max
+      properties:
+        min:
+          type: number
+          format: double
+        median:
+          type: number
+          format: double
+        mean:
+          type: number
+          format: double
+        max:
+          type: number
+          format: double
+    Status:
+      type: string
+      enum:
+      - queued
+      - running
+      - succeeded
+      - failed
+      - cancelled
+    Stoichiometry:
+      type: object
+      required:
+      - formula
+      - fractions
+      - synthesizability
+      - synthesizable
+      - known
+      properties:
+        formula:
+          $ref: '#/components/schemas/Reduced'
+        fractions:
+          $ref: '#/components/schemas/Composition'
+          description: Atomic fractions, to plot the score against.
+        synthesizability:
+          type: number
+          format: double
+        synthesizable:
+          type: boolean
+        known:
+          type: boolean
+    Summary:
+      oneOf:
+      - $ref: '#/components/schemas/ScreeningSummary'
+      - $ref: '#/components/schemas/BulkSummary'
+      - $ref: '#/components/schemas/CageSummary'
+    SystemAnswer:
+      allOf:
+      - $ref: '#/components/schemas/Exploration'
+      - type: object
+        required:
+        - model
+        properties:
+          model:
+            $ref: '#/components/schemas/ModelRef'
+    SystemRequest:
+      allOf:
+      - $ref: '#/components/schemas/ExploreRequest'
+      - $ref: '#/components/schemas/ScoreOptions'
+    Table:
+      type: string
+      format: binary
+    TableOptions:
+      type: object
+      description: Names for what the reader would otherwise find by itself.
+      properties:
+        column:
+          type:
+          - string
+          - 'null'
+          description: The column of formulas or SMILES; in a cages job, of aldehydes
+        id_column:
+          type:
+          - string
+          - 'null'
+          description: The column of ids
+        sheet:
+          type:
+          - string
+          - 'null'
+          description: The sheet of a workbook
+        difficulty_column:
+          type:
+          - string
+          - 'null'
+          description: In a screening, the column of given difficulties; by default one headed `difficulty`
+        amine_column:
+          type:
+          - string
+          - 'null'
+          description: In a cages job, the column of amines
+    Topology:
+      type: string
+      description: How many building blocks with three (`Tri`) and two (`Di`) reactive groups make the cage.
+      enum:
+      - Tri2Di3
+      - Tri4Di6
+      - Tri4_2Di6
+      - Tri6Di9
+      - Tri8Di12
+      - Tri4Tri4
+    Unit:
+      type: string
+      enum:
+      - rows
+      - cages
+    UploadForm:
+      type: object
+      required:
+      - file
+      properties:
+        file:
+          type: array
+          items:
+            $ref: '#/components/schemas/Table'
+          description: CSV, TSV, .smi, a plain list, xlsx, SDF or JSON Lines, perhaps gzipped.
+        options:
+          type:
+          - string
+          - 'null'
+          description: The rest of the JSON body, and any TableOptions.
+    Warning:
+      type: object
+      required:
+      - code
+      - detail
+      properties:
+        code:
+          type: string
+          description: A stable name in snake case, such as `desalted`.
+        detail:
+          type: string
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+security:
+- {}
+- key: []
