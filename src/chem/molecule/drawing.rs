@@ -5,11 +5,12 @@ use chematic_depict::{BOND_LEN, Layout, Point, RenderOptions, render_svg_opts};
 use chematic_mol::stereo_depiction::with_stereo_depiction_on;
 use chematic_smiles::rdkit_2d_coords;
 
-use super::{Molecule, strict};
+use super::{Molecule, limits, strict};
 use crate::diagnostic::{InputCode, InputError};
 
 /// Laying out takes time that grows faster than the atoms, and more cannot be read anyway.
 const MAX_ATOMS: usize = 250;
+const MAX_RINGS: usize = 100;
 /// RDKit's bond length in a drawing.
 const RDKIT_BOND: f64 = 1.5;
 const RED: [u8; 3] = [0xe6, 0x3a, 0x1e];
@@ -20,8 +21,11 @@ impl Molecule {
     /// ones are shaded red and negative ones blue, the largest the most.
     pub fn svg(&self, atom_weights: &[f32]) -> Result<String, InputError> {
         let atoms = self.atom_count();
-        if atoms > MAX_ATOMS {
-            let detail = format!("a drawing may have at most {MAX_ATOMS} atoms");
+        if atoms > MAX_ATOMS
+            || limits::rings(&self.graph).is_none_or(|rings| rings.len() > MAX_RINGS)
+        {
+            let detail =
+                format!("a drawing may have at most {MAX_ATOMS} atoms and {MAX_RINGS} rings");
             return Err(InputError::new(InputCode::LimitExceeded, detail));
         }
         if !atom_weights.is_empty() && atom_weights.len() != atoms

@@ -29,7 +29,7 @@ pub fn smarts(graph: &Graph, classes: &[u64], environment: &Environment) -> Stri
         inner: inner.unwrap_or_default(),
         visited: Vec::new(),
         crossed: Vec::new(),
-        text: String::new(),
+        text: if environment.on_hydrogen { "[#1]".into() } else { String::new() },
         closures: Vec::new(),
         rings: 0,
     };

@@ -3,6 +3,7 @@
 use chematic_perception::relevant_cycles_from_graph;
 
 use super::graph::{Graph, Order};
+use super::rings::Ring;
 use crate::diagnostic::{InputCode, InputError};
 
 pub const MAX_CHARACTERS: usize = 10_000;
@@ -47,17 +48,17 @@ pub fn rings(graph: &Graph) -> Option<Vec<Vec<usize>>> {
 /// An upper bound on the sets of rings that chematic tries.
 fn ring_sets(graph: &Graph, rings: &[Vec<usize>]) -> f64 {
     let may_be_flat = |&atom: &usize| graph.connections(atom) <= 3;
-    let mut systems: Vec<(Vec<bool>, usize)> = Vec::new();
-    for ring in rings.iter().filter(|ring| ring.len() <= 24 && ring.iter().all(may_be_flat)) {
-        let mut joined = (vec![false; graph.atoms.len()], 1);
-        ring.iter().for_each(|&atom| joined.0[atom] = true);
-        for system in systems.extract_if(.., |system| ring.iter().any(|&atom| system.0[atom])) {
-            joined.0.iter_mut().zip(system.0).for_each(|(member, other)| *member |= other);
-            joined.1 += system.1;
+    let flat = rings.iter().filter(|ring| ring.len() <= 24 && ring.iter().all(may_be_flat));
+    let mut left: Vec<_> = flat.map(|ring| Ring::new(graph, ring)).collect();
+    let mut sets = 0.0;
+    while let Some(first) = left.pop() {
+        // Rings are fused where they share just one bond.
+        let (mut open, mut size) = (vec![first], 0usize);
+        while let Some(ring) = open.pop() {
+            size += 1;
+            open.extend(left.extract_if(.., |other| ring.shared_bonds(other) == 1));
         }
-        systems.push(joined);
+        sets += (0..6).map(|k| size.saturating_sub(k) as f64 / (k + 1) as f64).product::<f64>();
     }
-    let choose_six =
-        |rings: usize| (0..6).map(move |k| rings.saturating_sub(k) as f64 / (k + 1) as f64);
-    systems.iter().map(|system| choose_six(system.1).product::<f64>()).sum()
+    sets
 }

@@ -15,9 +15,39 @@ pub struct RingComplexity {
     pub macrocycle: bool,
 }
 
-struct Ring {
+/// A smallest ring, as bit sets.
+pub struct Ring {
     atoms: Vec<u64>,
     bonds: Vec<u64>,
+}
+
+impl Ring {
+    pub fn new(graph: &Graph, atoms: &[usize]) -> Self {
+        let mut ring = Self {
+            atoms: vec![0; graph.atoms.len().div_ceil(64)],
+            bonds: vec![0; graph.bonds.len().div_ceil(64)],
+        };
+        atoms.iter().for_each(|atom| ring.atoms[atom / 64] |= 1 << (atom % 64));
+        for &atom in atoms {
+            for bond in ring.bonds_at(graph, atom) {
+                ring.bonds[bond / 64] |= 1 << (bond % 64);
+            }
+        }
+        ring
+    }
+
+    /// A smallest ring has no shortcut, so every bond between its atoms is its own.
+    fn bonds_at(&self, graph: &Graph, atom: usize) -> [usize; 2] {
+        let is_own = |&(other, bond): &(usize, usize)| {
+            self.atoms[other / 64] >> (other % 64) & 1 == 1 && graph.bonds[bond].in_ring
+        };
+        let mut bonds = graph.links(atom).filter(is_own).map(|(_, bond)| bond);
+        [(); 2].map(|()| bonds.next().unwrap_or_default())
+    }
+
+    pub fn shared_bonds(&self, other: &Self) -> u32 {
+        shared(&self.bonds, &other.bonds)
+    }
 }
 
 fn shared(first: &[u64], second: &[u64]) -> u32 {
@@ -26,26 +56,14 @@ fn shared(first: &[u64], second: &[u64]) -> u32 {
 
 pub fn complexity(graph: &Graph) -> RingComplexity {
     let cycles = limits::rings(graph).unwrap_or_default();
+    let rings: Vec<_> = cycles.iter().map(|cycle| Ring::new(graph, cycle)).collect();
     // The rings through each atom, by the two bonds that they take there. Rings that take the
     // same two need no comparing, which keeps a macrocycle of many small rings quick.
     let mut passages = vec![BTreeMap::<[usize; 2], Vec<usize>>::new(); graph.atoms.len()];
-    let mut rings = Vec::with_capacity(cycles.len());
-    for (index, cycle) in cycles.iter().enumerate() {
-        let mut ring = Ring {
-            atoms: vec![0; graph.atoms.len().div_ceil(64)],
-            bonds: vec![0; graph.bonds.len().div_ceil(64)],
-        };
-        cycle.iter().for_each(|atom| ring.atoms[atom / 64] |= 1 << (atom % 64));
+    for (index, (cycle, ring)) in cycles.iter().zip(&rings).enumerate() {
         for &atom in cycle {
-            // A smallest ring has no shortcut, so every bond between its atoms is its own.
-            let inside =
-                |&(other, _): &(usize, usize)| ring.atoms[other / 64] >> (other % 64) & 1 == 1;
-            let mut bonds = graph.links(atom).filter(inside).map(|(_, bond)| bond);
-            let bonds = [(); 2].map(|()| bonds.next().unwrap_or_default());
-            bonds.iter().for_each(|bond| ring.bonds[bond / 64] |= 1 << (bond % 64));
-            passages[atom].entry(bonds).or_default().push(index);
+            passages[atom].entry(ring.bonds_at(graph, atom)).or_default().push(index);
         }
-        rings.push(ring);
     }
     let atoms_where = |bonds_in_common: usize, test: fn(&Ring, &Ring) -> bool| {
         let found = passages.iter().filter(|ways| {
@@ -61,7 +79,7 @@ pub fn complexity(graph: &Graph) -> RingComplexity {
     };
     RingComplexity {
         spiro_atoms: atoms_where(0, |a, b| shared(&a.atoms, &b.atoms) == 1),
-        bridgeheads: atoms_where(1, |a, b| shared(&a.bonds, &b.bonds) > 1),
+        bridgeheads: atoms_where(1, |a, b| a.shared_bonds(b) > 1),
         macrocycle: cycles.iter().any(|cycle| cycle.len() > 8),
     }
 }

@@ -129,5 +129,5 @@ fn mixture(compound: &Fragment, other: &Fragment) -> InputError {
     } else {
         (InputCode::Mixture, "are a mixture, not a compound with its counter-ion or solvent")
     };
-    InputError::new(code, format!("{first} and {second} {cause}"))
+    InputError::new(code, format!("{first:.80} and {second:.80} {cause}"))
 }

@@ -91,6 +91,9 @@ pub fn perceive(smiles: &str, positions: &[u16]) -> Result<(Graph, bool), InputE
             _ => return Err(refused("it has a bond of no definite order")),
         };
         let ends = [bond.atom1.0 as usize, bond.atom2.0 as usize];
+        if order == Order::Aromatic && ends.iter().any(|&end| !graph.atoms[end].aromatic) {
+            return Err(refused("':' is a bond of an aromatic ring, and one here is in none"));
+        }
         let protium =
             |&end: &usize| graph.atoms[end] == Atom { element: HYDROGEN, ..Atom::default() };
         idle_hydrogen |= bond.order == BondOrder::Single && ends.iter().any(protium);

@@ -5,7 +5,7 @@
 use chematic_core::Element;
 use smallvec::SmallVec;
 
-use super::graph::{Atom, Graph, HYDROGEN, Order};
+use super::graph::{Atom, Graph, HYDROGEN, NITROGEN, Order};
 use super::limits::{self, MAX_BRANCH_DEPTH, MAX_HEAVY_ATOMS};
 use crate::diagnostic::{InputCode, InputError};
 
@@ -360,6 +360,27 @@ impl Reader<'_> {
             let detail = "a lower-case atom is aromatic, but this one is in no ring";
             return Err(invalid(self.written.positions[atom].into(), detail));
         }
+        if let Some(atom) = (0..graph.atoms.len()).find(|&atom| is_overbound(graph, atom)) {
+            let detail = "this aromatic atom has more bonds than its valence and charge allow";
+            return Err(invalid(self.written.positions[atom].into(), detail));
+        }
         Ok(self.written)
     }
+}
+
+/// A lower-case atom whose bonds fit none of its valences. RDKit refuses it; chematic does not.
+fn is_overbound(graph: &Graph, index: usize) -> bool {
+    let atom = &graph.atoms[index];
+    if !atom.aromatic {
+        return false;
+    }
+    let (valence, valences) = (graph.valence(index), atom.valences());
+    // Five-valent nitrogen is the old way to write an N-oxide.
+    let fits = |valence: usize| {
+        valences.iter().any(|&full| usize::from(full) == valence)
+            || (atom.element, atom.charge, valence) == (NITROGEN, 0, 5)
+    };
+    let may_gain_a_bond = || graph.neighbours(index).any(|(_, bond)| bond.order == Order::Aromatic);
+    valences.first().is_some_and(|&lowest| valence > lowest.into())
+        && !(fits(valence) || fits(valence + 1) && may_gain_a_bond())
 }

@@ -55,9 +55,19 @@ fn errors_point_at_their_cause() {
         ("\u{feff}NCC=", 4),
         ("NCCN.2HCl", 5),
         ("NCéN", 2),
+        ("NCc1#ccccc1", 2),
+        ("Cs1CCCCC1", 1),
     ];
     for (smiles, position) in faults {
         assert_eq!(Molecule::parse(smiles).unwrap_err().position, Some(position), "{smiles}");
+    }
+}
+
+#[test]
+fn an_aromatic_bond_needs_an_aromatic_ring() {
+    assert!(Molecule::parse("NC:CN").is_err());
+    for (written, meant) in [("C1:C:C:C:C:C:1", "c1ccccc1"), ("O=n1ccccc1", "[O-][n+]1ccccc1")] {
+        assert_eq!(parsed(written).canonical(), meant);
     }
 }
 
@@ -91,6 +101,8 @@ fn inputs_past_a_limit_are_refused() {
         assert_eq!(error.code, InputCode::LimitExceeded, "{smiles:.40}");
     }
     assert_eq!(parsed(&"C".repeat(1_000)).atom_count(), 1_000);
+    let six_phenylenes = format!("c1cc9ccc1{}c1ccc9cc1", "c1ccc(cc1)".repeat(4));
+    assert_eq!(parsed(&six_phenylenes).ring_complexity().bridgeheads, 12);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A random forest of Gini trees with balanced class weights, grown as scikit-learn grows it.
+//! A random forest of Gini trees with balanced class weights, grown as scikit-learn 1.9 grows it.
 
 use rand::prelude::*;
 use rand_pcg::Pcg64Mcg;
@@ -24,34 +24,40 @@ struct Grower<'a> {
     settings: Forest,
     table: &'a Table,
     labels: &'a [bool],
-    weights: [f64; 2],
     /// Every feature, in an order that each split shuffles further.
     features: Vec<u16>,
     rng: Pcg64Mcg,
 }
 
 impl Forest {
-    /// Trees whose sum is the weighted share of `true`, averaged over the forest.
+    /// Trees whose sum is the share of `true` in a row's leaves, averaged over the forest.
     pub fn fit(self, table: &Table, labels: &[bool], seed: u64) -> Trees {
-        let positives = labels.iter().filter(|&&label| label).count();
+        let (yes, no): (Vec<u32>, Vec<u32>) =
+            (0..labels.len() as u32).partition(|&row| labels[row as usize]);
+        let classes: Vec<_> = [no, yes].into_iter().filter(|rows| !rows.is_empty()).collect();
         let mut grower = Grower {
             settings: self,
             table,
             labels,
-            weights: [labels.len() - positives, positives].map(|rows| 1.0 / rows.max(1) as f64),
             features: (0..table.width as u16).collect(),
             rng: Pcg64Mcg::seed_from_u64(seed),
         };
         let drawn = (labels.len() as f64 * self.sample).ceil() as usize;
         let mut trees = Trees::default();
         for _ in 0..self.trees {
-            let draw = |_| grower.rng.random_range(0..labels.len() as u32);
-            let mut rows: Vec<_> = (0..drawn).map(draw).collect();
+            // The weights act in the bootstrap, where each class is as likely as the other.
+            let draw = |_| classes.choose(&mut grower.rng)?.choose(&mut grower.rng).copied();
+            let mut rows: Vec<_> = (0..drawn).filter_map(draw).collect();
             let root = trees.add_root();
             grower.grow(&mut trees, root, &mut rows, 0);
         }
         trees
     }
+}
+
+/// Gini impurity times the number of rows, halved.
+fn gini([no, yes]: Counts) -> f64 {
+    (no * yes) as f64 / (no + yes) as f64
 }
 
 impl Grower<'_> {
@@ -60,8 +66,7 @@ impl Grower<'_> {
         let counts = [rows.len() - positives, positives];
         let open = depth < self.settings.max_depth && !counts.contains(&0);
         let Some(split) = open.then(|| self.best_split(rows, counts)).flatten() else {
-            let [no, yes] = self.weighted(counts);
-            trees.values[node] = (yes / (no + yes) / self.settings.trees as f64) as f32;
+            trees.values[node] = positives as f32 / (rows.len() * self.settings.trees) as f32;
             return;
         };
         let middle = self.table.partition(rows, split);
@@ -69,16 +74,6 @@ impl Grower<'_> {
         for (child, rows) in trees.split(node, split).into_iter().zip([left, right]) {
             self.grow(trees, child, rows, depth + 1);
         }
-    }
-
-    fn weighted(&self, counts: Counts) -> [f64; 2] {
-        [0, 1].map(|class| counts[class] as f64 * self.weights[class])
-    }
-
-    /// Gini impurity times weight, halved.
-    fn impurity(&self, counts: Counts) -> f64 {
-        let [no, yes] = self.weighted(counts);
-        no * yes / (no + yes)
     }
 
     fn best_split(&mut self, rows: &[u32], total: Counts) -> Option<Split> {
@@ -109,7 +104,7 @@ impl Grower<'_> {
                 if let Some(below) = below.replace(value) {
                     varies = true;
                     let right = [total[0] - left[0], total[1] - left[1]];
-                    let impurity = self.impurity(left) + self.impurity(right);
+                    let impurity = gini(left) + gini(right);
                     if (left[0] + left[1]).min(right[0] + right[1]) >= self.settings.min_leaf
                         && best.is_none_or(|(lowest, _)| impurity < lowest)
                     {

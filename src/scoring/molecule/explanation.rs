@@ -23,6 +23,8 @@ pub struct Explanation {
 pub struct Fragment {
     /// The fragment as a pattern that starts at its central atom.
     pub smarts: String,
+    /// How many bonds it reaches from that atom.
+    pub radius: u8,
     /// The difficulty, less what it would be if the model did not see this fragment. Positive
     /// means harder.
     pub effect: f64,
@@ -48,7 +50,8 @@ pub(super) fn explain(model: &impl FragmentModel, molecule: &Molecule) -> Explan
             atoms.sort_unstable();
             atoms.dedup();
             atoms.iter().for_each(|&atom| weights[atom] += effect / atoms.len() as f64);
-            found.push((Fragment { smarts: String::new(), effect, count, atoms }, equal));
+            let radius = equal[0].radius;
+            found.push((Fragment { smarts: String::new(), radius, effect, count, atoms }, equal));
         }
     }
     found.sort_by(|a, b| b.0.effect.abs().total_cmp(&a.0.effect.abs()));
