@@ -89,7 +89,7 @@ fn fingerprints_and_groups_equal_rdkits_and_no_spelling_changes_a_score() {
         scscore(),
     ];
     let scores = |molecule: &Molecule| models.each_ref().map(|model| model.difficulty(molecule));
-    let mut faults = Vec::new();
+    let (mut faults, mut spellings) = (Vec::new(), 0);
     for (molecule, rdkit) in molecules.iter().zip(rdkit(&molecules)) {
         let (smiles, groups) = (molecule.smiles(), molecule.groups());
         if counts(molecule, 4, Hydrogens::Added) != rdkit.radius_4_with_hydrogens
@@ -101,6 +101,7 @@ fn fingerprints_and_groups_equal_rdkits_and_no_spelling_changes_a_score() {
             faults.push(format!("groups of {smiles}"));
         }
         let own = (molecule.graph_hash(), scores(molecule));
+        spellings += rdkit.spellings.len();
         for spelling in rdkit.spellings {
             let respelled = parsed(&spelling);
             let other = (respelled.graph_hash(), scores(&respelled));
@@ -109,8 +110,9 @@ fn fingerprints_and_groups_equal_rdkits_and_no_spelling_changes_a_score() {
             }
         }
     }
-    let changed = molecules.iter().zip(&listed).filter(|(read, listed)| read.smiles() != *listed);
-    println!("{} SMILES, {} changed by standardising", listed.len(), changed.count());
+    println!("{} SMILES and {spellings} other spellings", listed.len());
+    assert!(molecules.iter().zip(&listed).all(|(read, listed)| read.smiles() == listed));
+    assert!(spellings > 50_000);
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
 }
 

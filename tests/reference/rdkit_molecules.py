@@ -16,21 +16,28 @@ def counts(molecule: Chem.Mol, radius: int) -> dict[int, int]:
     return dict(MORGAN[radius].GetSparseCountFingerprint(molecule).GetNonzeroElements())
 
 
+def canonical(smiles: str) -> str:
+    return str(Chem.MolToSmiles(Chem.MolFromSmiles(smiles)))
+
+
 def describe(smiles: str) -> dict[str, Any]:
     molecule = Chem.MolFromSmiles(smiles)
     with_hydrogens = Chem.AddHs(molecule)
     kekule = Chem.Mol(molecule)
     Chem.Kekulize(kekule, clearAromaticFlags=True)
+    identity = Chem.MolToSmiles(molecule)
+    spellings = [
+        Chem.MolToRandomSmilesVect(molecule, 1, randomSeed=1)[0],
+        Chem.MolToRandomSmilesVect(kekule, 1, randomSeed=2, kekuleSmiles=True)[0],
+        Chem.MolToRandomSmilesVect(with_hydrogens, 1, randomSeed=3)[0],
+    ]
     return {
         "radius_4_with_hydrogens": counts(with_hydrogens, 4),
         "radius_2": counts(molecule, 2),
         "aldehydes": len(molecule.GetSubstructMatches(ALDEHYDE)),
         "amines": len(molecule.GetSubstructMatches(AMINE)),
-        "spellings": [
-            Chem.MolToRandomSmilesVect(molecule, 1, randomSeed=1)[0],
-            Chem.MolToRandomSmilesVect(kekule, 1, randomSeed=2, kekuleSmiles=True)[0],
-            Chem.MolToRandomSmilesVect(with_hydrogens, 1, randomSeed=3)[0],
-        ],
+        # RDKit sometimes writes a ring's double bond the other way round: another isomer.
+        "spellings": [text for text in spellings if canonical(text) == identity],
     }
 
 

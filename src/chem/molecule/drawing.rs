@@ -1,7 +1,9 @@
 //! Skeletal formulas as SVG.
 
-use chematic_core::AtomIdx;
-use chematic_depict::{BOND_LEN, Layout, Point, RenderOptions, render_svg_opts};
+use chematic_depict::{
+    BOND_LEN, LabelColors, LabelPaletteTheme, Layout, Point, RenderOptions,
+    render_svg_with_label_colors,
+};
 use chematic_mol::stereo_depiction::with_stereo_depiction_on;
 use chematic_smiles::rdkit_2d_coords;
 
@@ -13,8 +15,8 @@ const MAX_ATOMS: usize = 250;
 const MAX_RINGS: usize = 100;
 /// RDKit's bond length in a drawing.
 const RDKIT_BOND: f64 = 1.5;
-const RED: [u8; 3] = [0xe6, 0x3a, 0x1e];
-const BLUE: [u8; 3] = [0x1e, 0x78, 0xe6];
+const RED: &str = "#e63a1e";
+const BLUE: &str = "#1e78e6";
 
 impl Molecule {
     /// A drawing with stereo wedges. `atom_weights` is empty, or has one weight an atom: positive
@@ -40,25 +42,30 @@ impl Molecule {
         let scale = BOND_LEN / RDKIT_BOND;
         let points = coordinates.iter().map(|[x, y]| Point::new(x * scale, -y * scale));
         let layout = Layout { coords: points.collect() };
-        let largest = atom_weights.iter().fold(0.0, |largest, weight| weight.abs().max(largest));
-        let shaded = (0..).zip(atom_weights).filter(|(_, weight)| **weight != 0.0);
-        let options = RenderOptions {
-            background: "transparent".into(),
-            kekulize: true,
-            atom_color_map: shaded
-                .map(|(at, weight)| (AtomIdx(at), shade(weight / largest)))
-                .collect(),
-            ..RenderOptions::default()
-        };
-        Ok(with_stereo_depiction_on(&strict::sanitised(&self.smiles)?, &layout, |drawn, layout| {
-            render_svg_opts(drawn, layout, &options)
-        }))
+        let options = RenderOptions { kekulize: true, ..RenderOptions::default() };
+        let labels = LabelColors::accessible(LabelPaletteTheme::Light);
+        let mut svg = with_stereo_depiction_on(
+            &strict::sanitised(&self.smiles)?,
+            &layout,
+            |drawn, layout| render_svg_with_label_colors(drawn, layout, &options, &labels),
+        );
+        // chematic's own shading would lie under the white boxes that keep bonds out of labels.
+        svg.insert_str(svg.len() - "</svg>".len(), &shading(&layout, atom_weights));
+        Ok(svg)
     }
 }
 
-/// From blue at -1, through white, to red at 1.
-fn shade(weight: f32) -> String {
-    let full = if weight > 0.0 { RED } else { BLUE };
-    let paled = full.map(|channel| 255 - (f32::from(255 - channel) * weight.abs()).round() as u8);
-    format!("#{}", hex::encode(paled))
+fn shading(layout: &Layout, weights: &[f32]) -> String {
+    let largest = weights.iter().fold(0.0, |largest, weight| weight.abs().max(largest));
+    let mut circles = String::new();
+    for (Point { x, y }, &weight) in layout.coords.iter().zip(weights).filter(|atom| *atom.1 != 0.0)
+    {
+        let (colour, opacity) =
+            (if weight > 0.0 { RED } else { BLUE }, 0.45 * weight.abs() / largest);
+        circles += &format!(
+            "  <circle cx=\"{x:.2}\" cy=\"{y:.2}\" r=\"16\" fill=\"{colour}\" \
+             opacity=\"{opacity:.2}\" style=\"mix-blend-mode:multiply\"/>\n"
+        );
+    }
+    circles
 }

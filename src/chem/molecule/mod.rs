@@ -27,6 +27,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+use chematic_chem::SaScoreTable;
 use chematic_core::Element;
 use chematic_core::atomic_weight::{rdkit_average_atomic_weight, rdkit_isotope_mass};
 
@@ -170,6 +171,11 @@ impl Molecule {
 
 pub fn is_element(symbol: &str) -> bool {
     Element::from_symbol(symbol).is_some()
+}
+
+/// SAScore's measure of how common an environment is in PubChem; -4 for one that is not there.
+pub fn familiarity(id: u32) -> f64 {
+    SaScoreTable::built_in().expect("Cargo.toml asks for the table").score(id)
 }
 
 /// What makes a molecule unlike the neutral organic ones that the models know.

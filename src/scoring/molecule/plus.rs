@@ -1,7 +1,7 @@
 //! `mpscore-plus`: boosted trees and a logistic regression, over unfolded fragments and descriptors.
 //!
 //! The trees read the common fragments and learn what they do together. The regression also reads
-//! the rare ones, which is how it recognises a core that it has seen under other groups.
+//! the rare ones, which are too many for the trees to try.
 
 use std::sync::LazyLock;
 
@@ -18,9 +18,8 @@ use crate::{
 pub const WEIGHT_UNIT: f64 = 1.0 / (1 << 24) as f64;
 
 /// The fragments that a model knows, the most common first.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "Vec<u32>", into = "Vec<u32>")]
-#[derive(Clone)]
 pub struct Vocabulary {
     ids: Vec<u32>,
     ranks: FxHashMap<u32, u32>,

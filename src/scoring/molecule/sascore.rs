@@ -1,9 +1,7 @@
 //! Ertl and Schuffenhauer's SAScore, as RDKit's Contrib script defines it.
 
-use chematic_chem::SaScoreTable;
-
 use super::model::{FragmentModel, Hidden};
-use crate::chem::molecule::{Environment, Hydrogens, Molecule};
+use crate::chem::molecule::{Environment, Hydrogens, Molecule, familiarity};
 
 pub const HARDEST: f64 = 10.0;
 /// Above this, the scale is squeezed so that it never reaches its end.
@@ -24,10 +22,9 @@ impl FragmentModel for Sascore {
         molecule: &Molecule,
         environments: &[Environment],
     ) -> impl Fn(Option<Hidden>) -> f64 {
-        let table = SaScoreTable::built_in().expect("Cargo.toml asks for the table");
         let kinds = environments.chunk_by(|a, b| a.id == b.id);
         let sum: f64 =
-            kinds.clone().map(|equal| table.score(equal[0].id) * equal.len() as f64).sum();
+            kinds.clone().map(|equal| familiarity(equal[0].id) * equal.len() as f64).sum();
         let atoms = molecule.atom_count() as f64;
         let symmetry = 0.5 * (atoms / kinds.count() as f64).ln().max(0.0);
         let rings = molecule.ring_complexity();
@@ -41,9 +38,9 @@ impl FragmentModel for Sascore {
         let structure = symmetry - complexity - (atoms.powf(1.005) - atoms);
         move |hidden| {
             let (less, fewer) =
-                hidden.map_or((0.0, 0), |it| (table.score(it.id) * it.count as f64, it.count));
-            let familiarity = (sum - less) / (environments.len() - fewer).max(1) as f64;
-            (scaled(familiarity + structure) - 1.0) / (HARDEST - 1.0)
+                hidden.map_or((0.0, 0), |it| (familiarity(it.id) * it.count as f64, it.count));
+            let mean = (sum - less) / (environments.len() - fewer).max(1) as f64;
+            (scaled(mean + structure) - 1.0) / (HARDEST - 1.0)
         }
     }
 }

@@ -59,7 +59,8 @@ impl<'a> Report<'a> {
         if self.recipe == Recipe::Mpscore {
             return (PAPER_THRESHOLD, "The threshold is the paper's.");
         }
-        let points = (1..1000).map(|step| self.under(f64::from(step) / 1000.0));
+        // What is more likely hard than not is never called easy.
+        let points = (1..=500).map(|step| self.under(f64::from(step) / 1000.0));
         let precise = points.clone().rfind(|point| point.precision >= PAPER_PRECISION);
         let best = points.max_by(|a, b| f_beta(*a, BETA).total_cmp(&f_beta(*b, BETA)));
         match precise.filter(|_| self.recipe == Recipe::MpscorePlus) {
