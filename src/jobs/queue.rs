@@ -16,7 +16,7 @@ use apalis_core::backend::WorkerFilter;
 use apalis_postgres::PostgresStorage;
 use apalis_sqlite::SqliteStorage;
 use futures_util::FutureExt;
-use tokio::sync::Notify;
+use tokio::{sync::Notify, task::JoinSet};
 
 use super::{
     record::{Stage, Step},
@@ -33,6 +33,8 @@ const HEARTBEAT: Duration = Duration::from_secs(1);
 const MISSED_HEARTBEATS: usize = 5;
 /// How often an idle worker looks for tasks that other processes have enqueued.
 const SHARED_POLL: Duration = Duration::from_millis(200);
+/// A wake is lost on a worker whose query is already on its way back, so it looks once more.
+const SECOND_LOOK: Duration = Duration::from_millis(20);
 /// Tasks are backdated, so that a clock that is ahead of the database's does not delay them.
 const CLOCK_SKEW: Duration = Duration::from_secs(600);
 
@@ -138,13 +140,15 @@ impl Queues {
         H: Fn(Step, usize) -> F + Clone + Send + Sync + 'static,
         F: Future<Output = ()> + Send + 'static,
     {
+        // A task each: a worker queries whenever it is polled, so in one task they would wake
+        // each other without end.
         let queues = (0..QUEUES.len()).filter(|_| self.workers > 0);
-        futures_util::future::join_all(queues.map(|queue| self.supervise(queue, handle.clone())))
-            .await;
+        let workers = queues.map(|queue| self.clone().supervise(queue, handle.clone()));
+        JoinSet::from_iter(workers).join_all().await;
     }
 
     /// An apalis worker ends at the first database error, so start another.
-    async fn supervise<H, F>(&self, queue: usize, handle: H)
+    async fn supervise<H, F>(self, queue: usize, handle: H)
     where
         H: Fn(Step, usize) -> F + Clone + Send + Sync + 'static,
         F: Future<Output = ()> + Send + 'static,
@@ -154,11 +158,13 @@ impl Queues {
         loop {
             // A name that is registered already would be refused.
             let name = format!("{}/{at_once}/{}", QUEUES[queue], uuid::Uuid::now_v7());
-            let wakes =
-                futures_util::stream::unfold(self.wake[queue].clone(), move |wake| async move {
-                    let _ = tokio::time::timeout(poll, wake.notified()).await;
-                    Some(((), wake))
-                });
+            let wakes = futures_util::stream::unfold(
+                (self.wake[queue].clone(), poll),
+                move |(wake, pause)| async move {
+                    let woken = tokio::time::timeout(pause, wake.notified()).await.is_ok();
+                    Some(((), (wake, if woken { SECOND_LOOK } else { poll })))
+                },
+            );
             let handle = handle.clone();
             let handler = move |step: Step, attempt: Attempt| {
                 let handled = handle(step, attempt.current());

@@ -63,7 +63,9 @@ impl Fields {
         let fields = self.0.iter().map(|(name, value)| (name.as_str(), value.as_ref()));
         let (mut left, mut unknown) = (HashSet::new(), None);
         let mut ignored = |path: serde_ignored::Path| match path {
-            serde_ignored::Path::Map { parent: serde_ignored::Path::Root, key } => left.extend([key]),
+            serde_ignored::Path::Map { parent: serde_ignored::Path::Root, key } => {
+                left.extend([key])
+            }
             nested => unknown = Some(nested.to_string().replace(".?", "")),
         };
         let fields = MapDeserializer::<_, serde_json::Error>::new(fields);

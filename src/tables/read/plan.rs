@@ -273,7 +273,8 @@ impl<'a> Finder<'a> {
         let is_heading = |at: usize| cells.get(at).chars().filter(|c| c.is_lowercase()).count() > 3;
         let is_all_words = cells.filled().count() > 1 && cells.iter().all(is_word);
         content.iter().all(|&at| is_word(cells.get(at)))
-            && (is_all_words && content.iter().copied().all(is_heading) || cells.filled().any(heads_numbers))
+            && (is_all_words && content.iter().copied().all(is_heading)
+                || cells.filled().any(heads_numbers))
     }
 
     fn plan(&self, header: Option<usize>, width: usize, column: Option<&str>) -> Option<Plan> {
