@@ -138,6 +138,15 @@ pub fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\n', " ")
 }
 
+/// Long decimals are rounded, to leave room for the other columns.
+fn for_display(cell: &str) -> String {
+    let is_long = cell.split_once('.').is_some_and(|(_, decimals)| decimals.len() > 5);
+    cell.parse::<f64>()
+        .ok()
+        .filter(|_| is_long)
+        .map_or_else(|| printable(cell), |number| format!("{number:.4}"))
+}
+
 /// Shows the first rows, without the columns that are empty in all of them. One row stands upright.
 fn print_table(csv: File) -> anyhow::Result<()> {
     let mut records = csv::ReaderBuilder::new().has_headers(false).from_reader(csv).into_records();
@@ -147,14 +156,17 @@ fn print_table(csv: File) -> anyhow::Result<()> {
         .filter(|&at| body.is_empty() || body.iter().any(|row| !row[at].is_empty()))
         .collect();
     let mut table = Table::new();
-    table.set_content_arrangement(ContentArrangement::Dynamic);
+    // Some terminals give their width as 0.
+    if table.width() > Some(0) {
+        table.set_content_arrangement(ContentArrangement::Dynamic);
+    }
     if let [row] = body {
         table
             .load_style(presets::NOTHING)
-            .add_rows(shown.iter().map(|&at| [printable(&header[at]), printable(&row[at])]));
+            .add_rows(shown.iter().map(|&at| [for_display(&header[at]), for_display(&row[at])]));
     } else {
         let cells = |row: &csv::StringRecord| {
-            shown.iter().map(|&at| printable(&row[at])).collect::<Vec<_>>()
+            shown.iter().map(|&at| for_display(&row[at])).collect::<Vec<_>>()
         };
         table
             .load_style(presets::UTF8_FULL_CONDENSED)
