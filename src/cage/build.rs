@@ -93,7 +93,7 @@ pub fn build(request: &CageRequest, keep_going: &dyn Fn() -> bool) -> Result<Cag
     let assembly = Assembly::new(topology, &aldehyde, &amine);
     let outcome = search(&assembly, request.effort, request.seed, keep_going)?;
     let arrangement = assembly.arrangement.join(" ");
-    let structure = Structure::as_saved(assembly.graph, &outcome.positions);
+    let structure = Structure::centred(assembly.graph, &outcome.positions);
     let pores = pores(&structure)?;
 
     let mut warnings: Vec<_> =

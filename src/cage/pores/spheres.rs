@@ -1,6 +1,6 @@
 //! A molecule as van der Waals spheres.
 
-use crate::cage::Structure;
+use crate::cage::structure::{Structure, centre_of_mass};
 use crate::chem::geometry::{Element, Vec3};
 
 /// The Cambridge Structural Database's radii, which give 2 Å to every other element.
@@ -34,11 +34,7 @@ impl Spheres {
     /// so nothing downstream depends on how a file turns or orders them.
     pub fn new(structure: &Structure) -> Self {
         let atoms = structure.graph().atoms.iter().zip(structure.positions());
-        let (moment, mass) =
-            atoms.clone().fold((Vec3::ZERO, 0.0), |(moment, mass), (atom, &at)| {
-                (moment + at * atom.element.mass(), mass + atom.element.mass())
-            });
-        let origin = moment * mass.recip();
+        let origin = centre_of_mass(structure.graph(), structure.positions());
         let outermost = |measure: &dyn Fn(Vec3) -> f64| {
             let offsets = structure.positions().iter().map(|&position| position - origin);
             offsets.max_by(|&a, &b| measure(a).total_cmp(&measure(b))).unwrap_or_default()

@@ -23,6 +23,14 @@ pub struct Structure {
     positions: Vec<Vec3>,
 }
 
+pub(super) fn centre_of_mass(graph: &Graph, positions: &[Vec3]) -> Vec3 {
+    let atoms = graph.atoms.iter().zip(positions);
+    let (moment, mass) = atoms.fold((Vec3::ZERO, 0.0), |(moment, mass), (atom, &at)| {
+        (moment + at * atom.element.mass(), mass + atom.element.mass())
+    });
+    moment * mass.recip()
+}
+
 impl Structure {
     fn empty() -> Self {
         Self { graph: Graph::default(), positions: Vec::new() }
@@ -33,6 +41,12 @@ impl Structure {
         // Adding zero turns -0 into 0.
         let rounded = |position: &Vec3| Vec3(position.0.map(|x| (x * 1e4).round() / 1e4 + 0.0));
         Self { graph, positions: positions.iter().map(rounded).collect() }
+    }
+
+    /// The same, with its centre of mass, and so its cavity, at the origin.
+    pub(super) fn centred(graph: Graph, positions: &[Vec3]) -> Self {
+        let centre = centre_of_mass(&graph, positions);
+        Self::as_saved(graph, &Vec::from_iter(positions.iter().map(|&position| position - centre)))
     }
 
     /// Tells the format from the content. Of several frames, records or models it reads the first.
