@@ -33,6 +33,9 @@ pub struct ScreeningSummary {
     pub selected: u64,
     /// The difficulty of the last of them.
     pub cutoff: Option<f64>,
+    /// How many of all the pairs fall in each of 50 equal steps of difficulty, from 0 to 1.
+    #[serde(default)]
+    pub histogram: Vec<u64>,
     /// The first model, then those compared with it.
     pub models: Vec<ModelRef>,
     pub selections: Vec<SelectionOutcome>,

@@ -114,6 +114,7 @@ pub(super) fn select(context: &Context) -> Result<Completion, JobError> {
         pairs: pool.pairs(),
         selected: shortlist.selections[0].selected,
         cutoff: shortlist.selections[0].cutoff,
+        histogram: pool.histogram(),
         models: screening.models.clone(),
         overlaps: shortlist.overlaps(),
         selections: (shortlist.selections.into_iter())

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::{
     Pool, Precursor, Screening,
-    select::{Grid, pair_difficulty},
+    select::{Grid, Selection, pair_difficulty},
 };
 use crate::{
     cage::formula_and_mass,
@@ -16,6 +16,7 @@ use crate::{
 };
 
 const CONTROL: &str = "control";
+const HISTOGRAM_BINS: u32 = 50;
 
 /// A pair, as places in the pool's two lists.
 #[derive(Clone, Copy)]
@@ -63,6 +64,24 @@ impl Precursor {
 impl Pool {
     pub fn pairs(&self) -> u64 {
         self.amines.len() as u64 * self.aldehydes.len() as u64
+    }
+
+    /// The amines' difficulties under one model, then the aldehydes'.
+    fn difficulties(&self, model: usize) -> [Vec<f64>; 2] {
+        [&self.amines, &self.aldehydes]
+            .map(|list| list.iter().map(|side| side.first.difficulties[model]).collect())
+    }
+
+    /// All the pairs by their difficulty under the first model. A bin includes its upper edge.
+    pub fn histogram(&self) -> Vec<u64> {
+        let [amines, aldehydes] = self.difficulties(0);
+        let (grid, mut easier) = (Grid::new(&amines, &aldehydes, None, None), 0);
+        let bin = |edge| {
+            let edge = f64::from(edge) / f64::from(HISTOGRAM_BINS);
+            let within = grid.count(Selection::MaxDifficulty(edge));
+            within - std::mem::replace(&mut easier, within)
+        };
+        (1..=HISTOGRAM_BINS).map(bin).collect()
     }
 
     /// The amine, then the aldehyde.
@@ -121,9 +140,7 @@ impl Screening<'_> {
         let pick = |(amine, aldehyde)| Pick { amine, aldehyde, selections: 0 };
         let mut shortlist = Shortlist { picks: Vec::new(), selections: Vec::new() };
         for (at, model) in self.models.iter().enumerate() {
-            let [amines, aldehydes] = [&pool.amines, &pool.aldehydes].map(|list| {
-                list.iter().map(|side| side.first.difficulties[at]).collect::<Vec<_>>()
-            });
+            let [amines, aldehydes] = pool.difficulties(at);
             let hardest = self.options.max_precursor_difficulty;
             let grid = Grid::new(&amines, &aldehydes, hardest, self.options.max_per_precursor);
             let count = self.check_size(grid.count(self.selection))?;
