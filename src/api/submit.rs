@@ -63,7 +63,7 @@ endpoint! {
 
 async fn submit(app: App, kind: JobKind, request: Request) -> Result<Response, Problem> {
     let key = idempotency_key(&request)?;
-    let submission = receive(&app, request).await?;
+    let submission = receive(&app, request, app.settings.max_job_bytes).await?;
     let place = app.admission.place(Class::Submitting).await?;
     // Spawned, so that the place is held for as long as the work goes on.
     let accepted =
@@ -85,8 +85,8 @@ fn idempotency_key(request: &Request) -> Result<Option<String>, Problem> {
 }
 
 /// Reads a body of JSON, or a form of `file` parts and an `options` part.
-pub async fn receive(app: &App, request: Request) -> Result<Submission, Problem> {
-    let mut allowance = Allowance::new(app.settings.max_job_bytes);
+pub async fn receive(app: &App, request: Request, max_bytes: u64) -> Result<Submission, Problem> {
+    let mut allowance = Allowance::new(max_bytes);
     check_declared_length(&request, allowance.limit)?;
     let content_type =
         request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());

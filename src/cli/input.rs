@@ -8,9 +8,12 @@ use std::{
 
 use anyhow::{Context, ensure};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::{jobs::intake::Upload, settings::Settings};
+use crate::{
+    jobs::intake::{TableOptions, Upload},
+    settings::Settings,
+};
 
 /// No formula or SMILES ends like this, so such an argument is a file even if it is missing.
 const EXTENSIONS: [&str; 12] =
@@ -22,6 +25,26 @@ pub fn names_a_file(argument: &str) -> bool {
         EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
     };
     argument == "-" || (path.exists() && !path.is_dir()) || path.extension().is_some_and(is_table)
+}
+
+/// Each file is a table, and so is each run of literals: beside files, under the chosen column or
+/// else under `heading`. With no file at all, `options` comes to name the literals' own column.
+pub fn tables(
+    inputs: &[String],
+    options: &mut TableOptions,
+    heading: &str,
+    settings: &Settings,
+) -> anyhow::Result<Vec<Upload>> {
+    if !inputs.iter().any(|input| names_a_file(input)) {
+        *options = TableOptions { column: Some("input".into()), ..TableOptions::default() };
+    }
+    let column = options.column.as_deref().unwrap_or(heading);
+    let runs = inputs.chunk_by(|a, b| !names_a_file(a) && !names_a_file(b));
+    let table = |run: &[String]| match names_a_file(&run[0]) {
+        true => open(Path::new(&run[0]), settings),
+        false => Ok(json_lines(run.iter().map(|literal| json!({ column: literal })))?),
+    };
+    runs.map(table).collect()
 }
 
 /// Opens a file, or `-`. A pipe is first copied to disk, because readers need to seek.

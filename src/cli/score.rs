@@ -1,9 +1,5 @@
 //! `score`: literals, files or standard input in; the same rows with their scores out.
 
-use std::path::Path;
-
-use serde_json::json;
-
 use super::{
     Outcome, Server, input,
     output::{self, Output},
@@ -12,7 +8,7 @@ use super::{
 use crate::{
     jobs::{
         CageFilter, direct,
-        intake::{Submission, TableOptions, Upload},
+        intake::{Submission, TableOptions},
         job::JobKind,
         results::Listing,
         spec::{BulkOptions, Keep},
@@ -56,14 +52,7 @@ pub fn run(mut args: Args, settings: Settings) -> anyhow::Result<Outcome> {
         What::Smiles => Subject::Smiles,
     };
     let kind = JobKind::bulk(subject);
-    if !args.inputs.iter().any(|input| input::names_a_file(input)) {
-        args.table = TableOptions { column: Some("input".into()), ..TableOptions::default() };
-    }
-    let uploads = tables(
-        &args.inputs,
-        args.table.column.as_deref().unwrap_or(kind.list().field()),
-        &settings,
-    )?;
+    let uploads = input::tables(&args.inputs, &mut args.table, kind.list().field(), &settings)?;
     let bulk = BulkOptions { score: args.score, keep: Some(args.keep) };
     let options = input::joined(&bulk, &args.table)?;
 
@@ -102,14 +91,4 @@ pub fn run(mut args: Args, settings: Settings) -> anyhow::Result<Outcome> {
         summary.errors + summary.scored
     );
     Ok(Outcome::RowErrors)
-}
-
-/// Each file is a table, and so is each run of literals, under the heading `column`.
-fn tables(inputs: &[String], column: &str, settings: &Settings) -> anyhow::Result<Vec<Upload>> {
-    let runs = inputs.chunk_by(|a, b| !input::names_a_file(a) && !input::names_a_file(b));
-    let table = |run: &[String]| match input::names_a_file(&run[0]) {
-        true => input::open(Path::new(&run[0]), settings),
-        false => Ok(input::json_lines(run.iter().map(|literal| json!({ column: literal })))?),
-    };
-    runs.map(table).collect()
 }

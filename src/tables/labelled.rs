@@ -8,7 +8,7 @@ use super::row::is_blank;
 use super::{Layout, ReadOptions, Row, Subject, TableReader, parse_number};
 use crate::diagnostic::{InputCode, InputError};
 
-const MAX_BYTES: u64 = 1 << 30;
+const LOCAL_FILE: Limits = Limits { bytes: 1 << 30, rows: usize::MAX };
 /// Words that name an outcome, in a header or in a cell.
 const GOOD: &[&str] = &[
     "easy",
@@ -77,19 +77,39 @@ pub fn read(
     label_column: Option<&str>,
 ) -> Result<Labelled, InputError> {
     let path = path.as_ref();
-    read_file(path, subject, label_column).map_err(|error| InputError {
-        detail: format!("{}: {}", path.display(), error.detail),
-        ..error
+    let file = File::open(path).map_err(|cause| invalid(cause.to_string()));
+    file.and_then(|file| read_file(file, subject, label_column, LOCAL_FILE)).map_err(|error| {
+        InputError { detail: format!("{}: {}", path.display(), error.detail), ..error }
     })
 }
 
-fn read_file(path: &Path, subject: Subject, wanted: Option<&str>) -> Result<Labelled, InputError> {
-    let file = File::open(path).map_err(|cause| invalid(cause.to_string()))?;
-    let options =
-        ReadOptions { subject, column: None, id_column: None, sheet: None, max_bytes: MAX_BYTES };
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub bytes: u64,
+    pub rows: usize,
+}
+
+/// As [`read`], from an open file.
+pub fn read_file(
+    file: File,
+    subject: Subject,
+    wanted: Option<&str>,
+    limits: Limits,
+) -> Result<Labelled, InputError> {
+    let options = ReadOptions {
+        subject,
+        column: None,
+        id_column: None,
+        sheet: None,
+        max_bytes: limits.bytes,
+    };
     let mut reader = TableReader::open(file, "", &options)?;
     let (mut rows, mut row) = (Vec::new(), Row::default());
     while reader.read_row(&mut row)? {
+        if rows.len() == limits.rows {
+            let detail = format!("a labelled file may have at most {} rows here", limits.rows);
+            return Err(InputError::new(InputCode::TooManyRows, detail));
+        }
         rows.push(row.clone());
     }
     let layout = reader.layout();

@@ -101,6 +101,20 @@ impl Submission {
         mut check: impl FnMut(&Request) -> Result<(), InputError>,
     ) -> Result<(Request, Vec<SourceFile>), JobError> {
         let kind = chunker.kind;
+        self.read_with(chunker, settings, |fields| {
+            let request = request(kind, fields)?;
+            check(&request).map(|()| request)
+        })
+    }
+
+    /// Feeds every row to `chunker`. `interpret` gets the other fields as soon as they are known.
+    pub fn read_with<T>(
+        self,
+        chunker: &mut Chunker,
+        settings: &Settings,
+        interpret: impl FnOnce(Fields) -> Result<T, InputError>,
+    ) -> Result<(T, Vec<SourceFile>), JobError> {
+        let kind = chunker.kind;
         match self {
             Self::Json(file) => {
                 let allowance = Cell::new(settings.max_batch_bytes);
@@ -114,26 +128,24 @@ impl Submission {
                         allowance.set(settings.max_batch_bytes);
                         chunker.push(Item::from_json(&element, kind.list()))
                     })?;
-                let request = request(kind, fields)?;
-                check(&request)?;
-                Ok((request, Vec::new()))
+                Ok((interpret(fields)?, Vec::new()))
             }
             Self::Tables { uploads, options } => {
-                let mut json = Vec::new();
-                options.map(|file| text(file).read_to_end(&mut json)).transpose()?;
-                let mut fields = if json.trim_ascii().is_empty() {
-                    Fields::default()
-                } else {
-                    Fields::parse(&json)?
-                };
+                let mut fields = read_options(options)?;
                 let table_options = fields.take()?;
-                let request = request(kind, fields)?;
-                check(&request)?;
+                let request = interpret(fields)?;
                 let tables = Tables::open(uploads, kind, &table_options, settings.max_job_bytes)?;
                 Ok((request, tables.feed(chunker)?))
             }
         }
     }
+}
+
+/// The fields of a JSON object. A missing or blank file has none.
+pub fn read_options(file: Option<File>) -> Result<Fields, JobError> {
+    let mut json = Vec::new();
+    file.map(|file| text(file).read_to_end(&mut json)).transpose()?;
+    Ok(if json.trim_ascii().is_empty() { Fields::default() } else { Fields::parse(&json)? })
 }
 
 fn text(file: File) -> impl Read {
