@@ -29,6 +29,7 @@ pub struct Settings {
     pub max_job_bytes: u64,
     pub max_selected_pairs: u64,
     pub max_cages: u64,
+    pub max_training_labels: usize,
     pub max_heavy_requests: NonZeroUsize,
     pub max_buffered_bytes: usize,
     pub admission_wait_ms: u64,

@@ -42,8 +42,12 @@ impl Access {
         ))
     }
 
+    pub fn needs_key(&self) -> bool {
+        !self.0.is_empty()
+    }
+
     fn admit(&self, request: &mut Request) -> Result<(), Problem> {
-        if self.0.is_empty() {
+        if !self.needs_key() {
             return check_local(request.headers());
         }
         if request.uri().path().starts_with("/v1") {

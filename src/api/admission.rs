@@ -25,10 +25,12 @@ pub enum Class {
     Scoring,
     Submitting,
     Reading,
+    /// One place: a model takes every core.
+    Training,
 }
 
 pub struct Admission {
-    places: [Arc<Semaphore>; 3],
+    places: [Arc<Semaphore>; 4],
     bytes: Arc<Semaphore>,
     wait: Duration,
     stall: Duration,
@@ -40,10 +42,9 @@ fn overloaded() -> Problem {
 
 impl Admission {
     pub fn new(settings: &Settings) -> Self {
+        let heavy = settings.max_heavy_requests.get();
         Self {
-            places: std::array::from_fn(|_| {
-                Semaphore::new(settings.max_heavy_requests.get()).into()
-            }),
+            places: [heavy, heavy, heavy, 1].map(|places| Semaphore::new(places).into()),
             bytes: Semaphore::new(settings.max_buffered_bytes.max(settings.max_batch_bytes)).into(),
             wait: Duration::from_millis(settings.admission_wait_ms),
             stall: Duration::from_secs(settings.stall_timeout_s),
@@ -59,6 +60,20 @@ impl Admission {
         let place =
             tokio::time::timeout(self.wait, self.places[class as usize].clone().acquire_owned());
         place.await.ok().and_then(Result::ok).ok_or_else(overloaded)
+    }
+
+    /// Runs `work` on a blocking thread, to its end even if the client leaves.
+    pub async fn compute<T: Send + 'static>(
+        &self,
+        class: Class,
+        work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let (place, span) = (self.place(class).await?, tracing::Span::current());
+        let work = move || {
+            let _held = (place, span.entered());
+            work()
+        };
+        tokio::task::spawn_blocking(work).await.map_err(Problem::internal)?
     }
 
     /// Runs `work` on a blocking thread, and gives what it writes as a body. An error after the

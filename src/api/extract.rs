@@ -112,14 +112,29 @@ impl Query {
 }
 
 /// The `{id}` of a path. Only a UUID reaches the store.
+pub struct PathId(Option<uuid::Uuid>);
+
+impl<S: Send + Sync> FromRequestParts<S> for PathId {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
+        let segments = Path::<HashMap<String, String>>::from_request_parts(parts, state).await.ok();
+        Ok(Self(segments.and_then(|segments| uuid::Uuid::try_parse(segments.get("id")?).ok())))
+    }
+}
+
+impl PathId {
+    pub fn of(self, resource: &'static str) -> Result<String, JobError> {
+        Ok(self.0.ok_or(JobError::NotFound(resource))?.to_string())
+    }
+}
+
 pub struct JobId(pub String);
 
 impl<S: Send + Sync> FromRequestParts<S> for JobId {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
-        let segments = Path::<HashMap<String, String>>::from_request_parts(parts, state).await.ok();
-        let id = segments.and_then(|segments| uuid::Uuid::try_parse(segments.get("id")?).ok());
-        Ok(Self(id.ok_or(JobError::NotFound("job"))?.to_string()))
+        Ok(Self(PathId::from_request_parts(parts, state).await?.of("job")?))
     }
 }

@@ -42,6 +42,14 @@ impl Paging {
     pub fn cursor(&self) -> Option<&str> {
         self.cursor.as_deref().filter(|cursor| !cursor.is_empty())
     }
+
+    /// The cursor of a list that pages by id.
+    pub fn id_cursor(&self) -> Result<Option<&str>, InputError> {
+        if self.cursor().is_some_and(|cursor| uuid::Uuid::try_parse(cursor).is_err()) {
+            return Err(InputError::option("`cursor` takes the `next` of an earlier page."));
+        }
+        Ok(self.cursor())
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -54,11 +62,9 @@ pub struct JobList {
 #[utoipa::path(get, path = "/v1/jobs", tag = "jobs", params(Paging), responses((status = 200, description = "The newest first.", body = JobList)))]
 pub async fn list_jobs(State(app): State<App>, query: Query) -> Result<Json<JobList>, Problem> {
     let paging: Paging = query.finish()?;
-    if paging.cursor().is_some_and(|cursor| uuid::Uuid::try_parse(cursor).is_err()) {
-        return Err(InputError::option("`cursor` takes the `next` of an earlier page.").into());
-    }
+
     let limit = paging.limit()?;
-    let mut jobs = app.jobs.list(paging.cursor(), limit + 1).await?;
+    let mut jobs = app.jobs.list(paging.id_cursor()?, limit + 1).await?;
     let next = (jobs.len() > limit).then(|| jobs[limit - 1].id.clone());
     jobs.truncate(limit);
     Ok(Json(JobList { jobs, next }))

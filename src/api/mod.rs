@@ -5,18 +5,23 @@
 
 mod access;
 mod admission;
+mod drawing;
 mod explore;
 mod extract;
 mod health;
 mod jobs;
+mod labels;
 pub mod models;
 mod openapi;
+mod pools;
 mod pores;
 pub mod problem;
 mod results;
 mod score;
 mod server;
 mod submit;
+mod training;
+mod web;
 
 use std::{sync::Arc, time::Duration};
 
@@ -67,7 +72,8 @@ fn documented_routes() -> OpenApiRouter<App> {
         .routes(routes!(score::score_smiles_batch))
         .routes(routes!(explore::explore))
         .routes(routes!(pores::pores))
-        .routes(routes!(models::list_models))
+        .routes(routes!(drawing::drawing))
+        .routes(routes!(models::list_models, training::train_model))
         .routes(routes!(submit::submit_screening))
         .routes(routes!(submit::submit_compositions))
         .routes(routes!(submit::submit_smiles))
@@ -80,6 +86,13 @@ fn documented_routes() -> OpenApiRouter<App> {
         .routes(routes!(results::precursors))
         .routes(routes!(results::order))
         .routes(routes!(results::structure))
+        .routes(routes!(labels::add_label, labels::list_labels))
+        .routes(routes!(labels::delete_label))
+        .routes(routes!(labels::agreement))
+        .routes(routes!(pools::upload_pool, pools::list_pools))
+        .routes(routes!(pools::pool_of_job))
+        .routes(routes!(pools::delete_pool))
+        .routes(routes!(pools::next_question))
         .routes(routes!(health::healthz))
         .routes(routes!(health::readyz))
         .routes(routes!(health::metrics))
@@ -100,6 +113,7 @@ fn router(app: App) -> Router {
             "/openapi.yaml",
             get(async || ([(header::CONTENT_TYPE, "application/yaml")], openapi_yaml())),
         )
+        .merge(web::routes())
         .merge(SwaggerUi::new("/docs").config(docs))
         .fallback(async || {
             Problem::new(ServiceCode::NotFound, "There is no such path. /docs lists them.")

@@ -16,6 +16,7 @@ use crate::{
     jobs::{
         intake::TableOptions,
         job::Status,
+        labels::pools::PoolOptions,
         spec::BulkOptions,
         steps::{BuiltCage, OrderRow, PairRow, RankedPair},
         webhook::Notification,
@@ -170,6 +171,21 @@ pub struct UploadForm {
     file: Vec<Table>,
     /// The rest of the JSON body, and any TableOptions.
     options: Option<String>,
+}
+
+#[derive(ToSchema)]
+pub struct PoolRequest {
+    smiles: Vec<SmilesItem>,
+    #[serde(flatten)]
+    options: PoolOptions,
+}
+
+#[derive(ToSchema)]
+pub struct TrainingForm {
+    /// Tables of SMILES with a column of labels, such as `easy`.
+    file: Vec<Table>,
+    /// A TrainingRequest, as JSON.
+    options: String,
 }
 
 /// The input that a result answers.

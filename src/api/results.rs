@@ -32,7 +32,7 @@ use crate::{
 pub struct Export {
     /// Stream every row as one file, instead of a page.
     #[param(inline)]
-    format: Option<Format>,
+    pub format: Option<Format>,
 }
 
 /// Read a job's results

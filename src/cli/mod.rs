@@ -3,6 +3,7 @@
 mod backup;
 mod cage;
 mod evaluate;
+mod expand;
 mod input;
 mod models;
 mod output;
@@ -54,6 +55,8 @@ enum Command {
     Cage(cage::Args),
     /// Measure the cavity and windows of one structure
     Pores(pores::Args),
+    /// Widen a set of molecules for labelling, by exchanging their functional groups
+    Expand(expand::Args),
     /// Fit a model and install it
     Train(train::Args),
     /// Measure a model
@@ -113,6 +116,7 @@ fn run(Cli { command, mut flags }: Cli) -> anyhow::Result<Outcome> {
     match command {
         Command::Score(args) => return score::run(*args, settings),
         Command::Screen(args) => return screen::run(*args, settings),
+        Command::Expand(args) => return expand::run(args, &settings),
         Command::Serve { .. } => serve::serve(settings)?,
         Command::Worker => serve::work(settings)?,
         Command::Ready => serve::check_ready(&settings)?,

@@ -7,6 +7,7 @@ pub mod direct;
 mod error;
 pub mod intake;
 pub mod job;
+pub mod labels;
 pub mod lines;
 mod models;
 mod queue;

@@ -57,7 +57,7 @@ pub struct Record {
     notices: u64,
 }
 
-fn now() -> String {
+pub fn now() -> String {
     format!("{:.3}", jiff::Timestamp::now())
 }
 

@@ -8,6 +8,7 @@ pub mod registry;
 pub mod request;
 pub mod scorer;
 pub mod screening;
+pub mod structures;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

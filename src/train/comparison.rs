@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     chem::charge::is_strictly_balanced,
-    ml::card::{OperatingPoint, Recipe},
+    ml::card::{Card, OperatingPoint, Recipe},
     scoring::{
         registry::{Model, Registry},
         scorer::{Score, ScoreOptions, Scorer},
@@ -55,6 +55,15 @@ fn call(score: &Score) -> (f64, bool) {
 }
 
 impl Comparison {
+    /// Of molecule models whose difficulties are known already, one for each of `easy`.
+    pub fn of_difficulties(easy: Vec<bool>, models: [(&Card, &[f64]); 2]) -> Self {
+        let judge = |(card, difficulties): (&Card, &[f64])| {
+            let call = |&difficulty: &f64| (1.0 - difficulty, difficulty < card.threshold);
+            Judge { name: card.id.clone(), calls: difficulties.iter().map(call).collect() }
+        };
+        Self { labels: easy, judges: models.map(judge).into(), notes: Vec::new() }
+    }
+
     pub fn on_file(
         registry: &Registry,
         model: &Model,

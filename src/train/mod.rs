@@ -2,6 +2,7 @@
 
 pub mod comparison;
 pub mod compositions;
+pub mod lab;
 pub mod metrics;
 pub mod molecules;
 
@@ -22,7 +23,7 @@ pub struct TrainOptions {
 }
 
 /// One held-out measurement, beside the paper's own figure where it has one.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize, utoipa::ToSchema)]
 pub struct Figure {
     pub model: String,
     pub measure: String,

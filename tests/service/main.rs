@@ -6,7 +6,9 @@ mod commands;
 mod durability;
 mod files;
 mod jobs;
+mod labels;
 mod models;
+mod page;
 mod scoring;
 mod screening;
 #[path = "../support/mod.rs"]

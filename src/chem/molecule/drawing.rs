@@ -16,14 +16,20 @@ const RED: [u8; 3] = [0xe6, 0x3a, 0x1e];
 const BLUE: [u8; 3] = [0x1e, 0x78, 0xe6];
 
 impl Molecule {
+    pub fn check_drawable(&self) -> Result<(), InputError> {
+        if self.atom_count() > MAX_ATOMS {
+            let detail =
+                format!("a molecule to draw or to label may have at most {MAX_ATOMS} atoms");
+            return Err(InputError::new(InputCode::LimitExceeded, detail));
+        }
+        Ok(())
+    }
+
     /// A drawing with stereo wedges. `atom_weights` is empty, or has one weight an atom: positive
     /// ones are shaded red and negative ones blue, the largest the most.
     pub fn svg(&self, atom_weights: &[f32]) -> Result<String, InputError> {
+        self.check_drawable()?;
         let atoms = self.atom_count();
-        if atoms > MAX_ATOMS {
-            let detail = format!("a drawing may have at most {MAX_ATOMS} atoms");
-            return Err(InputError::new(InputCode::LimitExceeded, detail));
-        }
         if !atom_weights.is_empty() && atom_weights.len() != atoms
             || atom_weights.iter().any(|weight| !weight.is_finite())
         {

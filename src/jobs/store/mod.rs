@@ -3,6 +3,7 @@
 mod cages;
 mod chunks;
 mod database;
+mod labels;
 mod models;
 mod records;
 mod secrets;

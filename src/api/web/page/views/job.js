@@ -1,0 +1,178 @@
+// One job, at a link that can be shared: its progress, how its files were read, and its results.
+
+import { get, pause, post, Refusal, remove } from "../lib/api.js";
+import { button, div, failure, fill, h, modal, note, Outlet } from "../lib/dom.js";
+import { badge, count, counted, facts, percent, reading, time, warnings } from "../lib/show.js";
+import { resultsOf } from "./results.js";
+
+export const JOB_NAMES = { screening: "Screening", compositions: "Compositions", smiles: "Molecules", cages: "Cages" };
+const TONES = /** @type {const} */ ({
+  queued: "plain",
+  running: "fair",
+  succeeded: "good",
+  failed: "bad",
+  cancelled: "plain",
+});
+/** In milliseconds. An event stream would hold one of the browser's six connections to the service. */
+const [FIRST_POLL, LONGEST_POLL] = [50, 1000];
+
+/** @param {Job} job */
+export const statusBadge = (job) => badge(job.status, TONES[job.status]);
+
+/** @param {Job} job */
+const isActive = (job) => job.status === "queued" || job.status === "running";
+
+/** @param {Job} job */
+function progress({ progress: { done, total, unit, eta_seconds: seconds } }) {
+  const left = seconds && (seconds < 90 ? counted(seconds, "second") : counted(Math.round(seconds / 60), "minute"));
+  return [
+    h("progress", { value: done, max: total || 1, ariaLabel: "Progress" }),
+    note(`${count(done)} of ${count(total)} ${unit}`, left ? `, about ${left} left` : null),
+  ];
+}
+
+/**
+ * @param {CageSummary | null} cages
+ * @returns {[string, Child][]}
+ */
+const cageFigures = (cages) =>
+  cages?.built
+    ? [["persistent cages", [count(cages.persistent), h("small", {}, ` ${percent(cages.persistent / cages.built)}`)]]]
+    : [];
+
+/**
+ * @param {Job} job
+ * @returns {[string, Child][]}
+ */
+function figures(job) {
+  if (!job.summary) return [];
+  if (job.kind === "cages") {
+    return [["built", count(job.summary.built)], ["failed", count(job.summary.errors)], ...cageFigures(job.summary)];
+  }
+  if (job.kind === "screening") {
+    const { amines, aldehydes, duplicates, rejected, pairs, selected, cages } = job.summary;
+    const counts = { amines, aldehydes, "duplicates merged": duplicates, "left out": rejected, pairs, selected };
+    return [
+      ...Object.entries(counts).map(([label, number]) => /** @type {[string, Child]} */ ([label, count(number)])),
+      ...cageFigures(cages),
+    ];
+  }
+  return [
+    ["scored", count(job.summary.scored)],
+    [job.kind === "smiles" ? "easy" : "synthesizable", count(job.summary.passing)],
+    ["with errors", count(job.summary.errors)],
+  ];
+}
+
+function showLink() {
+  const link = h("input", { value: location.href, readOnly: true, ariaLabel: "Link" });
+  const close = button("Close", () => dialog.close());
+  const dialog = modal(
+    "Share this job",
+    note("Anyone who can use this service can open it. It holds no key."),
+    link,
+    div("row", close),
+  );
+  link.select();
+}
+
+/**
+ * The buttons for a job, and a function that keeps them in step with it.
+ * @param {string} path
+ * @param {Outlet} outcome
+ */
+function actions(path, outcome) {
+  const cancel = button("Cancel", () => outcome.act(() => post(`${path}/cancel`, {}).then(() => null)));
+  const erase = button("Delete", () => {
+    if (!confirm("Delete this job with its input and results?")) return;
+    outcome.act(async () => {
+      await remove(path);
+      location.hash = "#/screening";
+      return null;
+    });
+  });
+  const label = button("Label these molecules", () =>
+    outcome.act(async () => {
+      /** @type {Job} */
+      const job = await get(path);
+      const name = [...(job.files[0]?.name || `${JOB_NAMES[job.kind]}, ${time(job.created_at)}`)]
+        .slice(0, 100)
+        .join("");
+      location.hash = `#/labelling/${(await post(`${path}/pool`, { name })).id}`;
+      return null;
+    }),
+  );
+  /** @param {Job} job */
+  function update(job) {
+    cancel.hidden = !isActive(job);
+    erase.hidden = isActive(job);
+    label.hidden = !job.summary || !["screening", "smiles"].includes(job.kind);
+  }
+  return { element: div("row", button("Share", showLink), label, cancel, erase), update };
+}
+
+/**
+ * @param {string} id
+ * @param {AbortSignal} signal
+ */
+async function followed(id, signal) {
+  const path = `v1/jobs/${encodeURIComponent(id)}`;
+  /** @type {Job} */
+  let job = await get(path, {}, signal);
+  const [status, state, trouble, results] = [h("span"), div("stack"), div("stack"), div("stack")];
+  const outcome = new Outlet();
+  const buttons = actions(path, outcome);
+  /** @type {ReturnType<typeof resultsOf>} */
+  let shown;
+
+  function show() {
+    fill(status, statusBadge(job));
+    buttons.update(job);
+    fill(
+      state,
+      note(`Started ${time(job.created_at)}`, job.model && `, scored by ${job.model.id}`),
+      job.files.map(reading),
+      isActive(job) && progress(job),
+      job.error && failure(job.error.detail),
+      warnings(job.warnings),
+      job.summary && facts(figures(job), "figures"),
+    );
+    if (shown) return shown.update(job);
+    shown = resultsOf(job, signal);
+    fill(results, shown?.element);
+  }
+
+  async function poll() {
+    for (let wait = FIRST_POLL; isActive(job); wait = Math.min(1.5 * wait, LONGEST_POLL)) {
+      await pause(wait);
+      try {
+        job = await get(path, {}, signal);
+        fill(trouble);
+        show();
+      } catch (error) {
+        if (signal.aborted) return;
+        fill(trouble, failure(error));
+        // A job outlives a restart of its service, but not its own deletion.
+        if (error instanceof Refusal && error.status === 404) return;
+      }
+    }
+  }
+
+  show();
+  poll();
+  const title = div("toolbar", h("h1", {}, JOB_NAMES[job.kind], " ", status), buttons.element);
+  return [title, div("card", state, trouble, outcome.element), results];
+}
+
+/** @returns {View} */
+export function jobView() {
+  const job = new Outlet();
+  return {
+    title: "Job",
+    element: div("view", job.element),
+    enter(visit, id) {
+      fill(job.element);
+      job.load((signal) => followed(id, signal), visit);
+    },
+  };
+}

@@ -1,0 +1,219 @@
+//! The pools that molecules are drawn from for labelling.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::Name;
+use crate::{
+    diagnostic::{InputCode, InputError},
+    jobs::{
+        CageFilter, JobError, Jobs,
+        intake::{Chunker, Submission},
+        job::{JobKind, SourceFile},
+        lines::Lines,
+        record::now,
+        results::Listing,
+        spec::InputShape,
+        wait,
+    },
+    scoring::{item::Item, request::Fields, structures},
+};
+
+const MAX_REJECTIONS_LISTED: usize = 20;
+const ROWS_A_READ: usize = 4096;
+
+#[derive(Serialize, ToSchema)]
+pub struct LabelPool {
+    pub id: String,
+    pub name: String,
+    /// Distinct structures.
+    pub molecules: u64,
+    #[schema(format = DateTime)]
+    pub created_at: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct PoolOptions {
+    name: Name,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct JobPoolOptions {
+    name: Name,
+    /// Of a screening, take only the precursors of the selected pairs.
+    selected_only: Option<bool>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct NewPool {
+    #[serde(flatten)]
+    pub pool: LabelPool,
+    /// Rows with the structure of an earlier one.
+    duplicates: u64,
+    /// Rows left out.
+    rejected: u64,
+    /// The first 20 of them.
+    rejections: Vec<Rejection>,
+    files: Vec<SourceFile>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Rejection {
+    /// From 1.
+    row: u64,
+    input: String,
+    error: InputError,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Question {
+    /// Null once the labeller has answered the whole pool.
+    smiles: Option<String>,
+    answered: u64,
+    molecules: u64,
+}
+
+/// The distinct structures of the rows so far.
+#[derive(Default)]
+struct Gathering {
+    molecules: BTreeSet<String>,
+    rows: u64,
+    rejected: u64,
+    rejections: Vec<Rejection>,
+}
+
+impl Gathering {
+    fn add(&mut self, items: &[Item], limit: u64) -> Result<(), InputError> {
+        if self.rows + items.len() as u64 > limit {
+            return Err(InputError::new(
+                InputCode::TooManyRows,
+                format!("A pool takes up to {limit} rows."),
+            ));
+        }
+        let read =
+            |item: &Item| item.error.clone().map_or_else(|| structures::to_label(&item.input), Err);
+        for (item, structure) in items.iter().zip(items.par_iter().map(read).collect::<Vec<_>>()) {
+            self.rows += 1;
+            match structure {
+                Ok(smiles) => drop(self.molecules.insert(smiles)),
+                Err(error) => {
+                    self.rejected += 1;
+                    if self.rejections.len() < MAX_REJECTIONS_LISTED {
+                        self.rejections.push(Rejection {
+                            row: self.rows,
+                            input: format!("{:.200}", item.input),
+                            error,
+                        });
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Jobs {
+    /// Makes a pool of a list or of files.
+    pub fn upload_pool(&self, submission: Submission) -> Result<NewPool, JobError> {
+        let mut gathering = Gathering::default();
+        let mut gather = |_: &InputShape, lines: Lines| {
+            Ok(gathering.add(&lines.parse()?, self.settings.max_batch_items)?)
+        };
+        let mut chunker = Chunker::new(JobKind::Smiles, &self.settings, &mut gather);
+        let (PoolOptions { name }, files) =
+            submission.read_with(&mut chunker, &self.settings, Fields::finish)?;
+        chunker.finish()?;
+        self.create_pool(name, gathering, files)
+    }
+
+    /// Makes a pool of the molecules that a screening could use, or that a SMILES job scored.
+    pub fn pool_of_job(&self, id: &str, options: JobPoolOptions) -> Result<NewPool, JobError> {
+        #[derive(Deserialize)]
+        struct Row {
+            smiles: Option<String>,
+            error: Option<serde::de::IgnoredAny>,
+        }
+        let listing = match (wait(self.get(id))?.kind, options.selected_only) {
+            (JobKind::Screening, Some(true)) => Listing::Order,
+            (JobKind::Screening, _) => Listing::Precursors,
+            (JobKind::Smiles, None | Some(false)) => Listing::Results,
+            (JobKind::Smiles, Some(true)) => {
+                return Err(InputError::option("`selected_only` applies to a screening.").into());
+            }
+            _ => {
+                return Err(
+                    InputError::option("A pool comes from a screening or a SMILES job.").into()
+                );
+            }
+        };
+        let rows = wait(self.rows(id, listing, CageFilter::default()))?;
+        let (mut gathering, mut cursor) = (Gathering::default(), None::<String>);
+        loop {
+            let page = rows.page(cursor.as_deref(), ROWS_A_READ)?;
+            let usable = page.rows.parse::<Row>()?.into_iter().filter(|row| row.error.is_none());
+            let items: Vec<_> = usable.filter_map(|row| row.smiles.map(Item::new)).collect();
+            gathering.add(&items, self.settings.max_batch_items)?;
+            cursor = page.next;
+            if cursor.is_none() {
+                return self.create_pool(options.name, gathering, Vec::new());
+            }
+        }
+    }
+
+    fn create_pool(
+        &self,
+        name: Name,
+        gathering: Gathering,
+        files: Vec<SourceFile>,
+    ) -> Result<NewPool, JobError> {
+        let Gathering { molecules, rows, rejected, rejections } = gathering;
+        if molecules.is_empty() {
+            let first = rejections
+                .first()
+                .map_or(String::new(), |first| format!(" Row {}: {}", first.row, first.error));
+            return Err(InputError::new(
+                InputCode::EmptyInput,
+                format!("No row holds a molecule to label.{first}"),
+            )
+            .into());
+        }
+        let pool = LabelPool {
+            id: Uuid::now_v7().to_string(),
+            name: name.0,
+            molecules: molecules.len() as u64,
+            created_at: now(),
+        };
+        wait(self.store.create_pool(&pool, &Vec::from_iter(molecules)))?;
+        Ok(NewPool {
+            duplicates: rows - rejected - pool.molecules,
+            pool,
+            rejected,
+            rejections,
+            files,
+        })
+    }
+
+    /// The newest first.
+    pub async fn pools(&self) -> Result<Vec<LabelPool>, JobError> {
+        Ok(self.store.pools(None).await?)
+    }
+
+    /// Its labels stay.
+    pub async fn delete_pool(&self, id: &str) -> Result<(), JobError> {
+        self.store.delete_pool(id).await?.then_some(()).ok_or(JobError::NotFound("pool"))
+    }
+
+    /// A random molecule of a pool that the labeller has not answered, there or anywhere else.
+    pub async fn next_question(&self, id: &str, labeller: &Name) -> Result<Question, JobError> {
+        let pool = self.store.pools(Some(id)).await?.pop().ok_or(JobError::NotFound("pool"))?;
+        let (smiles, answered) = tokio::try_join!(
+            self.store.unanswered(id, labeller),
+            self.store.answered(id, labeller)
+        )?;
+        Ok(Question { smiles, answered, molecules: pool.molecules })
+    }
+}
