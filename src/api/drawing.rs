@@ -30,7 +30,7 @@ pub async fn drawing(State(app): State<App>, query: Query) -> Result<impl IntoRe
     });
     let headers = [
         (header::CONTENT_TYPE, "image/svg+xml"),
-        (header::CONTENT_SECURITY_POLICY, "default-src 'none'"),
+        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'"),
     ];
     Ok((headers, svg.await?))
 }

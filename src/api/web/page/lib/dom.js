@@ -123,6 +123,18 @@ export function modal(title, ...children) {
   return dialog;
 }
 
+/**
+ * A dialog that only shows something, and so has a button to close it.
+ * @param {string} title
+ * @param {Child[]} children
+ */
+export function popUp(title, ...children) {
+  const close = button("Close", () => dialog.close(), "close");
+  const dialog = modal(title, close, children);
+  addEventListener("hashchange", () => dialog.close(), { once: true });
+  return dialog;
+}
+
 /** A place for the outcome of a request, or its error. Only the latest request shows. */
 export class Outlet {
   element = div("outlet");

@@ -1,7 +1,7 @@
 // Molecules drawn by the service. They are shown as images, in which no script can run.
 
 import { send } from "./api.js";
-import { div, fill, h, note } from "./dom.js";
+import { button, div, fill, h, note, popUp } from "./dom.js";
 
 const KEPT = 500;
 
@@ -38,13 +38,18 @@ export async function draw(smiles, explained) {
 }
 
 /**
- * A box of fixed size that fills when its drawing arrives.
+ * A box of fixed size that fills when its drawing arrives, and enlarges it on a click.
  * @param {string | undefined} smiles
  * @param {ModelRef} [explained]
  */
 export function drawing(smiles, explained) {
   if (!smiles) return null;
-  const box = div("drawing");
+  const enlarge = async () => {
+    const large = div("drawing enlarged", await draw(smiles, explained));
+    popUp("Structure", large, h("code", {}, smiles)).classList.add("broad");
+  };
+  const box = button(null, enlarge, "drawing");
+  box.title = "Enlarge";
   draw(smiles, explained).then((image) => fill(box, image));
   return box;
 }

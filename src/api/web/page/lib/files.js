@@ -1,6 +1,6 @@
 // Choosing files, by click or by drop.
 
-import { div, fill, h } from "./dom.js";
+import { button, div, fill, h } from "./dom.js";
 
 export const TABLES = "CSV, Excel, SDF, .smi or a plain list";
 
@@ -17,7 +17,8 @@ export function dropZone(label, hint, onChange) {
   function describe() {
     const names = files().map((file) => file.name);
     element.classList.toggle("filled", names.length > 0);
-    fill(status, names.join(", ") || `Drop files here, or click. ${hint}.`);
+    const chosen = [names.join(", "), " ", button("Remove", clear, "link")];
+    fill(status, names.length > 0 ? chosen : `Drop files here, or click. ${hint}.`);
   }
   function changed() {
     describe();
@@ -28,6 +29,10 @@ export function dropZone(label, hint, onChange) {
     describe();
   }
   input.onchange = changed;
+  // The button has left the label by now, so the browser would take its click for the label's own.
+  status.onclick = (event) => {
+    if (event.target !== status) event.preventDefault();
+  };
   element.ondragover = () => element.classList.add("over");
   element.ondragleave = () => element.classList.remove("over");
   element.ondrop = (event) => {

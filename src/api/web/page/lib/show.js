@@ -25,14 +25,14 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 export const time = (timestamp) => times.format(new Date(timestamp));
 
 /**
- * One of the service's own formulas, with its counts lowered.
+ * A formula with its counts lowered. The 5 of `CuSO4.5H2O` is no count.
  * @param {string} text
  */
 export const formula = (text) =>
   h(
     "span",
     { className: "formula" },
-    text.split(/([\d.]+)/).map((part, at) => (at % 2 ? h("sub", {}, part) : part)),
+    text.split(/(?<=[a-z)\]])(\d+(?:\.\d+(?!\d*H2O))?)/i).map((part, at) => (at % 2 ? h("sub", {}, part) : part)),
   );
 
 /**

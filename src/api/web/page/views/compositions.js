@@ -9,7 +9,7 @@ import { pasteForm } from "./paste.js";
 import { systemExplorer } from "./system.js";
 
 const EXAMPLE = `LiFePO4 LiMnPO4 NaFePO4 LiCoO2 NaCoO2 LiNi0.8Mn0.1Co0.1O2 BaTiO3 SrTiO3 CaZrO3 Fe3O4 CuSO4·5H2O
-  Li2S Li2Se Na2S NaCl KBr CsI NaCl7 Li5F2 Ba7TiO2 Ni3Al TiAl Mg2Si Bi2Te3`.split(/\s+/);
+  Li2S Li2Se Na2S NaCl KBr CsI K2Cl5 Li5F2 Ba7TiO2 Ni3Al TiAl Mg2Si Bi2Te3`.split(/\s+/);
 
 /** @param {ChargeBalance | undefined} charge */
 function chargeBalance(charge) {
@@ -29,8 +29,8 @@ export const SCORE_COLUMNS = [
     title: "Formula",
     className: "lead",
     cell: (row) => [
-      row.formula && h("b", {}, formula(row.formula)),
-      row.formula !== row.input && div("", typed(row)),
+      row.formula ? h("b", {}, formula(row.input)) : typed(row),
+      row.formula && row.formula !== row.input && note("scored as ", formula(row.formula)),
       row.id !== undefined && div("ids", row.id),
       remarks(row),
     ],

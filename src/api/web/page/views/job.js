@@ -1,7 +1,7 @@
 // One job, at a link that can be shared: its progress, how its files were read, and its results.
 
 import { get, pause, post, Refusal, remove } from "../lib/api.js";
-import { button, div, failure, fill, h, modal, note, Outlet } from "../lib/dom.js";
+import { button, div, failure, fill, h, note, Outlet, popUp } from "../lib/dom.js";
 import { badge, count, counted, facts, percent, reading, time, warnings } from "../lib/show.js";
 import { resultsOf } from "./results.js";
 
@@ -66,13 +66,7 @@ function figures(job) {
 
 function showLink() {
   const link = h("input", { value: location.href, readOnly: true, ariaLabel: "Link" });
-  const close = button("Close", () => dialog.close());
-  const dialog = modal(
-    "Share this job",
-    note("Anyone who can use this service can open it. It holds no key."),
-    link,
-    div("row", close),
-  );
+  popUp("Share this job", note("Anyone who can use this service can open the link. It holds no key."), link);
   link.select();
 }
 

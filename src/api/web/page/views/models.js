@@ -50,10 +50,11 @@ function modelCard(model) {
     " ",
     model.default && badge("default", "plain"),
     " ",
-    h("span", {}, model.description),
+    h("span", {}, model.description.split(/(?<=\.) /)[0]),
   );
   const list = facts([
     ["Score", `${model.field}, where ${model.direction}; threshold ${fixed(model.threshold)}`],
+    ["Method", model.description],
     ["Trained on", model.training_data],
     ["Meant for", model.domain],
     ["Measured by", model.evaluation],

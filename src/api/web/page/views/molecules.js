@@ -66,7 +66,11 @@ async function scored(smiles, chosen, signal) {
     ["harder", `makes it harder, says ${model.id}`],
     ["easier", "makes it easier"],
   ]);
-  return div("card", table.element, key, note("Shades compare atoms within one molecule, not between molecules."));
+  const thresholds = batches.map((batch) => `${batch.model.id} under ${fixed(batch.model.threshold)}`).join(", ");
+  const meaning = note(
+    `Shades compare atoms within one molecule only. Each model has its own cut for “easy”: ${thresholds}.`,
+  );
+  return div("card", key, meaning, table.element);
 }
 
 /** @returns {View} */

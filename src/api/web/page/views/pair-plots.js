@@ -51,6 +51,7 @@ export function cavityPlot(table) {
     const built = table.passing.flatMap((pair) =>
       pair.cage ? [{ pair, cage: pair.cage, difficulty: pair.difficulty ?? 0 }] : [],
     );
+    if (built.length === 0) return pen.text("No built cage to show", pen.width / 2, pen.height / 2);
     const { x, y } = pen.axes(
       { title: "Pair difficulty", ...span(built.map(({ difficulty }) => difficulty)) },
       { title: "Cavity diameter (Å)", ...span([0, ...built.map(({ cage }) => cage.cavity_diameter)]) },

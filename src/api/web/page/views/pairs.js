@@ -1,7 +1,7 @@
 // Pairs of precursors as drawings, and the cage that one of them forms.
 
 import { send } from "../lib/api.js";
-import { button, div, h, modal, note, Outlet, select } from "../lib/dom.js";
+import { button, div, h, note, Outlet, popUp, select } from "../lib/dom.js";
 import { drawing } from "../lib/drawing.js";
 import { readMolfile } from "../lib/molfile.js";
 import { badge, count, downloads, facts, fixed, formula, remarks, score, warnings } from "../lib/show.js";
@@ -47,10 +47,7 @@ export function showCage({ rank, cage, amine, aldehyde }) {
     warnings(cage.warnings),
     downloads(cage.structure, `cage-${rank}`, ["mol", "sdf", "xyz"]),
   );
-  const close = button("Close", () => dialog.close(), "close");
-  const dialog = modal(`Cage ${count(rank)}`, close, div("split", model.element, details));
-  dialog.classList.add("broad");
-  addEventListener("hashchange", () => dialog.close(), { once: true });
+  popUp(`Cage ${count(rank)}`, div("split", model.element, details)).classList.add("broad");
 }
 
 /** @param {Pair} pair */

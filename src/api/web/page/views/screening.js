@@ -42,7 +42,7 @@ function moreOptions() {
   const cap = h("input", { type: "number", min: "1", placeholder: "Any" });
   const elements = h("input", { placeholder: "Si, Br" });
   const [smarts, stock] = [0, 1].map(() => h("textarea", { rows: 2, spellcheck: false }));
-  const [column, idColumn, sheet] = [0, 1, 2].map(() => h("input", { placeholder: "Found by itself" }));
+  const [column, idColumn, sheet] = [0, 1, 2].map(() => h("input", { placeholder: "Automatic" }));
   const [aromatic, control] = [0, 1].map(() => h("input", { type: "checkbox" }));
   const element = h(
     "details",
@@ -81,17 +81,17 @@ function screeningForm() {
   const drop = dropZone("Amines and aldehydes", `${TABLES}, mixed or apart`);
   const model = modelPicker("difficulty");
   const rule = select([
-    ["top_k", "The easiest pairs, by number"],
-    ["top_percent", "The easiest pairs, by percent"],
-    ["max_difficulty", "Pairs up to a difficulty"],
+    ["top_k", "Number"],
+    ["top_percent", "Percent"],
+    ["max_difficulty", "Difficulty limit"],
   ]);
   const amount = h("input", { type: "number", required: true, ...AMOUNTS.top_k });
   rule.onchange = () => Object.assign(amount, AMOUNTS[rule.value]);
   const effort = select([
     ["", "Do not build"],
-    ["fast", "Build, with a fast search"],
-    ["standard", "Build, with the standard search"],
-    ["paper", "Build, with the paper's long search"],
+    ["fast", "Fast search"],
+    ["standard", "Standard search"],
+    ["paper", "The paper’s search"],
   ]);
   const more = moreOptions();
   const outcome = new Outlet();
@@ -106,16 +106,22 @@ function screeningForm() {
       };
       return openJob(await upload("v1/jobs/screening", drop.files(), options));
     });
-  const usual = div("row", field("Model", model), field("Keep", rule), field("Amount", amount), field("Cages", effort));
+  const usual = div(
+    "row",
+    field("Model", model),
+    field("Keep the easiest pairs by", rule),
+    field("Amount", amount),
+    field("Cages", effort),
+  );
   return form(start, drop.element, usual, more.element, div("row", submit("Screen")), outcome.element);
 }
 
 /**
  * @param {Outlet} outlet
  * @param {Job[]} [newer] The jobs that are listed already.
- * @param {string} [cursor]
+ * @param {string | null} [cursor]
  */
-function listJobs(outlet, newer = [], cursor = undefined) {
+function listJobs(outlet, newer = [], cursor = null) {
   outlet.load(async (signal) => {
     /** @type {{jobs: Job[], next: string | null}} */
     const { jobs, next } = await get("v1/jobs", { limit: JOBS_A_PAGE, cursor }, signal);
@@ -129,8 +135,8 @@ function listJobs(outlet, newer = [], cursor = undefined) {
       { title: "Model", cell: (job) => job.model?.id },
       { title: "Started", cell: (job) => time(job.created_at) },
     ]);
-    const older = next && button("Older jobs", () => listJobs(outlet, all, next));
-    return [table, div("row", older)];
+    const older = button("Older jobs", () => listJobs(outlet, all, next));
+    return [table, next && div("row", older)];
   });
 }
 

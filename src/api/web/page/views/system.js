@@ -40,7 +40,7 @@ function curve([first, second], { results, model }) {
       { title: "Synthesizability", min: 0, max: 1 },
     );
     pen.segment(x(0), y(model.threshold), x(1), y(model.threshold), COLOURS.muted, 1, true);
-    pen.text("threshold", x(1), y(model.threshold) - 9, { align: "right" });
+
     const points = along.map((row) => [x(row.fractions[second]), y(row.synthesizability)]);
     pen.line(points, COLOURS.rest);
     paintRatios(pen, results, (row) => ({ x: x(row.fractions[second]), y: y(row.synthesizability) }));
@@ -118,7 +118,9 @@ async function explored(elements, model, signal) {
   const summary = note(
     `${counted(system.results.length, "ratio")} with coefficients up to ${system.max_coefficient}`,
     elements.length === 3 && ", and the binaries on the edges",
-    `. The threshold is ${fixed(system.model.threshold)}. “Not listed” does not mean new.`,
+    `. The threshold is ${fixed(system.model.threshold)}`,
+    elements.length === 2 && " (dashed)",
+    ". “Not listed” does not mean new.",
   );
   const figure = plot && div("stack", plot.element, scoreLegend());
   const layout = div(elements.length === 3 ? "split" : "stack", figure, table.element);
