@@ -19,17 +19,23 @@ const RED: &str = "#e63a1e";
 const BLUE: &str = "#1e78e6";
 
 impl Molecule {
+    pub fn check_drawable(&self) -> Result<(), InputError> {
+        if self.atom_count() > MAX_ATOMS
+            || limits::rings(&self.graph).is_none_or(|rings| rings.len() > MAX_RINGS)
+        {
+            let detail = format!(
+                "a molecule to draw or label may have at most {MAX_ATOMS} atoms and {MAX_RINGS} rings"
+            );
+            return Err(InputError::new(InputCode::LimitExceeded, detail));
+        }
+        Ok(())
+    }
+
     /// A drawing with stereo wedges. `atom_weights` is empty, or has one weight an atom: positive
     /// ones are shaded red and negative ones blue, the largest the most.
     pub fn svg(&self, atom_weights: &[f32]) -> Result<String, InputError> {
+        self.check_drawable()?;
         let atoms = self.atom_count();
-        if atoms > MAX_ATOMS
-            || limits::rings(&self.graph).is_none_or(|rings| rings.len() > MAX_RINGS)
-        {
-            let detail =
-                format!("a drawing may have at most {MAX_ATOMS} atoms and {MAX_RINGS} rings");
-            return Err(InputError::new(InputCode::LimitExceeded, detail));
-        }
         if !atom_weights.is_empty() && atom_weights.len() != atoms
             || atom_weights.iter().any(|weight| !weight.is_finite())
         {
