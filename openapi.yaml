@@ -70,6 +70,41 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - {}
+  /v1/drawing:
+    get:
+      tags:
+      - scoring
+      summary: Draw a molecule
+      operationId: drawing
+      parameters:
+      - name: smiles
+        in: query
+        description: Up to 250 atoms.
+        required: true
+        schema:
+          type: string
+        example: N[C@@H]1CCCC[C@H]1N
+      - name: explain
+        in: query
+        description: |-
+          A molecule model's id. Atoms that make the molecule harder in its view are shaded red, and
+          those that make it easier blue.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The structure that would be scored, with stereo wedges.
+          content:
+            image/svg+xml:
+              schema:
+                type: string
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/explore:
     post:
       tags:
@@ -485,6 +520,37 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/pool:
+    post:
+      tags:
+      - labels
+      summary: Make a pool of a job's molecules
+      operationId: pool_of_job
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/JobPoolOptions'
+        required: true
+      responses:
+        '201':
+          description: The pool. It outlives the job.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NewPool'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/jobs/{id}/precursors:
     get:
       tags:
@@ -628,6 +694,232 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/labels:
+    get:
+      tags:
+      - labels
+      summary: List or export the labels
+      operationId: list_labels
+      parameters:
+      - name: labeller
+        in: query
+        description: Only this labeller's answers.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: The most rows in the page; by default 1,000.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+      - name: format
+        in: query
+        description: Stream every row as one file, instead of a page.
+        required: false
+        schema:
+          type: string
+          enum:
+          - csv
+          - ndjson
+          - parquet
+          - xlsx
+          - sdf
+      responses:
+        '200':
+          description: A page, newest first; with `format`, a file.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LabelList'
+            '*/*':
+              schema:
+                type: string
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - labels
+      summary: Store an answer
+      description: |-
+        The question is "Can you make 1 g of this compound in under 5 steps?". An answer replaces the
+        same labeller's earlier one on that structure.
+      operationId: add_label
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewLabel'
+        required: true
+      responses:
+        '201':
+          description: The label is safely stored.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Label'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/labels/agreement:
+    get:
+      tags:
+      - labels
+      summary: See how far the labellers agree
+      operationId: agreement
+      responses:
+        '200':
+          description: Over all the stored labels.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Agreement'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/labels/pools:
+    get:
+      tags:
+      - labels
+      summary: List the pools
+      operationId: list_pools
+      responses:
+        '200':
+          description: The newest first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PoolList'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - labels
+      summary: Make a pool of a list or of files
+      operationId: upload_pool
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PoolRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/UploadForm'
+        required: true
+      responses:
+        '201':
+          description: The pool, and what was left out of it.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NewPool'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/labels/pools/{id}:
+    delete:
+      tags:
+      - labels
+      summary: Delete a pool
+      operationId: delete_pool
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: It is gone, and its labels stay.
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/labels/pools/{id}/next:
+    get:
+      tags:
+      - labels
+      summary: Draw the next molecule to label
+      operationId: next_question
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: labeller
+        in: query
+        description: Whose answers count. Case does not matter.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A random molecule that this labeller has not answered.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Question'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/labels/{id}:
+    delete:
+      tags:
+      - labels
+      summary: Withdraw one of your own answers
+      operationId: delete_label
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: labeller
+        in: query
+        description: Whose answers count. Case does not matter.
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: It is gone. Another labeller's label is a 404, and stays.
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/models:
     get:
       tags:
@@ -641,6 +933,36 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ModelList'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - labels
+      summary: Train a model on the stored labels
+      description: |-
+        The answer comes when the model is served, which can take minutes. Training goes on if the
+        client leaves. Each replica trains one model at a time.
+      operationId: train_model
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TrainingRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/TrainingForm'
+        required: true
+      responses:
+        '201':
+          description: The model's card, and its held-out figures beside the default's.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Training'
         default:
           description: A problem.
           content:
@@ -863,6 +1185,32 @@ paths:
                 $ref: '#/components/schemas/Problem'
 components:
   schemas:
+    Agreement:
+      type: object
+      required:
+      - molecules
+      - disputed
+      - labellers
+      - pairs
+      properties:
+        molecules:
+          type: integer
+          description: Distinct structures with any answer.
+          minimum: 0
+        disputed:
+          type: integer
+          description: Structures with both a yes and a no.
+          minimum: 0
+        labellers:
+          type: array
+          items:
+            $ref: '#/components/schemas/Labeller'
+          description: The one with the most answers first.
+        pairs:
+          type: array
+          items:
+            $ref: '#/components/schemas/LabellerPair'
+          description: Every two of the first 100 labellers who have said yes or no to the same structure.
     Analogue:
       type: object
       required:
@@ -878,6 +1226,12 @@ components:
           type: number
           format: float
           description: The share of atoms that differ, each weighted by how unusual the change is. 0 is nearest.
+    Answer:
+      type: string
+      enum:
+      - yes
+      - no
+      - unsure
     Assessment:
       type: object
       description: What the report says of one input row.
@@ -1470,6 +1824,26 @@ components:
       enum:
       - MMFF94
       - UFF
+    Figure:
+      type: object
+      description: One held-out measurement, beside the paper's own figure where it has one.
+      required:
+      - model
+      - measure
+      - value
+      properties:
+        model:
+          type: string
+        measure:
+          type: string
+        value:
+          type: number
+          format: double
+        paper:
+          type:
+          - number
+          - 'null'
+          format: double
     FormulaItem:
       oneOf:
       - type: string
@@ -1498,6 +1872,7 @@ components:
       type: object
       required:
       - smarts
+      - radius
       - effect
       - count
       - atoms
@@ -1505,6 +1880,11 @@ components:
         smarts:
           type: string
           description: The fragment as a pattern that starts at its central atom.
+        radius:
+          type: integer
+          format: int32
+          description: How many bonds it reaches from that atom.
+          minimum: 0
         effect:
           type: number
           format: double
@@ -1531,6 +1911,29 @@ components:
           type: string
         version:
           type: string
+    HeldOut:
+      type: object
+      required:
+      - rows
+      - figures
+      - curves
+      - notes
+      properties:
+        rows:
+          $ref: '#/components/schemas/TrainingRows'
+        figures:
+          type: array
+          items:
+            $ref: '#/components/schemas/Figure'
+          description: 'For the verdict easy: the new model''s over five folds, and the default''s on the same rows.'
+        curves:
+          type: string
+          description: Both precision-recall curves, as SVG.
+        notes:
+          type: array
+          items:
+            type: string
+          description: What to know before trusting the figures.
     Id:
       oneOf:
       - type: string
@@ -1670,6 +2073,18 @@ components:
           type:
           - string
           - 'null'
+    JobPoolOptions:
+      type: object
+      required:
+      - name
+      properties:
+        name:
+          $ref: '#/components/schemas/Name'
+        selected_only:
+          type:
+          - boolean
+          - 'null'
+          description: Of a screening, take only the precursors of the selected pairs.
     Keep:
       type: object
       description: Which rows stay in the results. They keep their order, and a row with an error passes no filter.
@@ -1692,11 +2107,112 @@ components:
           - 'null'
           description: Keep the compositions that are not listed as known, which does not make them new
     Label:
-      type: string
-      enum:
-      - persistent
-      - undetermined
-      - collapsed
+      type: object
+      required:
+      - id
+      - labeller
+      - smiles
+      - answer
+      - created_at
+      properties:
+        id:
+          type: string
+        labeller:
+          type: string
+        smiles:
+          type: string
+          description: Standardised and canonical.
+        answer:
+          $ref: '#/components/schemas/Answer'
+        easy:
+          type:
+          - boolean
+          - 'null'
+          description: The answer as `train` and `evaluate` read it; null for `unsure`.
+        created_at:
+          type: string
+          format: date-time
+    LabelList:
+      type: object
+      required:
+      - labels
+      properties:
+        labels:
+          type: array
+          items:
+            $ref: '#/components/schemas/Label'
+        next:
+          type:
+          - string
+          - 'null'
+    LabelPool:
+      type: object
+      required:
+      - id
+      - name
+      - molecules
+      - created_at
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        molecules:
+          type: integer
+          format: int64
+          description: Distinct structures.
+          minimum: 0
+        created_at:
+          type: string
+          format: date-time
+    Labeller:
+      type: object
+      required:
+      - name
+      - yes
+      - no
+      - unsure
+      properties:
+        name:
+          type: string
+        yes:
+          type: integer
+          format: int64
+          minimum: 0
+        no:
+          type: integer
+          format: int64
+          minimum: 0
+        unsure:
+          type: integer
+          format: int64
+          minimum: 0
+    LabellerPair:
+      type: object
+      required:
+      - labellers
+      - shared
+      - agreed
+      properties:
+        labellers:
+          type: array
+          items:
+            type: string
+        shared:
+          type: integer
+          format: int64
+          description: Structures to which both said yes or no.
+          minimum: 0
+        agreed:
+          type: integer
+          format: int64
+          minimum: 0
+        kappa:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'Cohen''s kappa: 1 is full agreement, 0 is chance. Null if all their answers are one word.'
     ModelCard:
       allOf:
       - $ref: '#/components/schemas/Card'
@@ -1763,6 +2279,11 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/MoleculeResult'
+    MoleculeRecipe:
+      type: string
+      enum:
+      - mpscore-plus
+      - mpscore
     MoleculeResult:
       oneOf:
       - $ref: '#/components/schemas/ScoredMolecule'
@@ -1815,6 +2336,52 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Explanation'
           - type: 'null'
+    Name:
+      type: string
+      description: 'The name of a labeller or a pool: 1 to 100 characters, with spaces tidied.'
+    NewLabel:
+      type: object
+      required:
+      - labeller
+      - smiles
+      - answer
+      properties:
+        labeller:
+          $ref: '#/components/schemas/Name'
+        smiles:
+          type: string
+          example: NCCN
+        answer:
+          $ref: '#/components/schemas/Answer'
+    NewPool:
+      allOf:
+      - $ref: '#/components/schemas/LabelPool'
+      - type: object
+        required:
+        - duplicates
+        - rejected
+        - rejections
+        - files
+        properties:
+          duplicates:
+            type: integer
+            format: int64
+            description: Rows with the structure of an earlier one.
+            minimum: 0
+          rejected:
+            type: integer
+            format: int64
+            description: Rows left out.
+            minimum: 0
+          rejections:
+            type: array
+            items:
+              $ref: '#/components/schemas/Rejection'
+            description: The first 20 of them.
+          files:
+            type: array
+            items:
+              $ref: '#/components/schemas/SourceFile'
     Notification:
       type: object
       properties:
@@ -2003,6 +2570,33 @@ components:
           format: double
         in_stock:
           type: boolean
+    PoolList:
+      type: object
+      required:
+      - pools
+      properties:
+        pools:
+          type: array
+          items:
+            $ref: '#/components/schemas/LabelPool'
+    PoolOptions:
+      type: object
+      required:
+      - name
+      properties:
+        name:
+          $ref: '#/components/schemas/Name'
+    PoolRequest:
+      allOf:
+      - $ref: '#/components/schemas/PoolOptions'
+      - type: object
+        required:
+        - smiles
+        properties:
+          smiles:
+            type: array
+            items:
+              $ref: '#/components/schemas/SmilesItem'
     Pores:
       type: object
       description: A molecule's cavity and windows. All are diameters in ångströms.
@@ -2127,6 +2721,25 @@ components:
           format: int64
           description: An estimate of the time left, once a step has finished.
           minimum: 0
+    Question:
+      type: object
+      required:
+      - answered
+      - molecules
+      properties:
+        smiles:
+          type:
+          - string
+          - 'null'
+          description: Null once the labeller has answered the whole pool.
+        answered:
+          type: integer
+          format: int64
+          minimum: 0
+        molecules:
+          type: integer
+          format: int64
+          minimum: 0
     RankedPair:
       type: object
       required:
@@ -2186,6 +2799,22 @@ components:
         properties:
           error:
             $ref: '#/components/schemas/InputError'
+    Rejection:
+      type: object
+      required:
+      - row
+      - input
+      - error
+      properties:
+        row:
+          type: integer
+          format: int64
+          description: From 1.
+          minimum: 0
+        input:
+          type: string
+        error:
+          $ref: '#/components/schemas/InputError'
     Relation:
       type: string
       enum:
@@ -2372,6 +3001,13 @@ components:
           - 'null'
           format: double
           description: The difficulty of the last of them.
+        histogram:
+          type: array
+          items:
+            type: integer
+            format: int64
+            minimum: 0
+          description: How many of all the pairs fall in each of 50 equal steps of difficulty, from 0 to 1.
         models:
           type: array
           items:
@@ -2638,6 +3274,89 @@ components:
       - Tri6Di9
       - Tri8Di12
       - Tri4Tri4
+    Training:
+      allOf:
+      - $ref: '#/components/schemas/HeldOut'
+      - type: object
+        required:
+        - model
+        properties:
+          model:
+            $ref: '#/components/schemas/ModelCard'
+    TrainingForm:
+      type: object
+      required:
+      - file
+      - options
+      properties:
+        file:
+          type: array
+          items:
+            $ref: '#/components/schemas/Table'
+          description: Tables of SMILES with a column of labels, such as `easy`.
+        options:
+          type: string
+          description: A TrainingRequest, as JSON.
+    TrainingRequest:
+      type: object
+      required:
+      - id
+      properties:
+        id:
+          type: string
+          description: 'The id to serve it under: lower-case letters, digits, hyphens and underscores.'
+          example: our-lab
+        recipe:
+          oneOf:
+          - $ref: '#/components/schemas/MoleculeRecipe'
+            description: By default mpscore-plus.
+          - type: 'null'
+        labellers:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Name'
+          description: Use only these people's stored labels; with an empty list, only the files. By default all.
+        label_column:
+          type:
+          - string
+          - 'null'
+          description: In the files, the column that says easy; by default it is found by its heading.
+        seed:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: By default 0.
+          minimum: 0
+        replace:
+          type:
+          - boolean
+          - 'null'
+          description: Whether a served molecule model with this id may be replaced; by default not.
+    TrainingRows:
+      type: object
+      description: The labels to learn from, by where they came from.
+      required:
+      - stored
+      - uploaded
+      - easy
+      - left_out
+      properties:
+        stored:
+          type: integer
+          minimum: 0
+        uploaded:
+          type: integer
+          minimum: 0
+        easy:
+          type: integer
+          minimum: 0
+        left_out:
+          type: integer
+          description: Rows that could not be read. A note names the first.
+          minimum: 0
     Unit:
       type: string
       enum:
