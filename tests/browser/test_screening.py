@@ -71,6 +71,21 @@ def test_a_dropped_file_is_screened(tab: Tab) -> None:
     other.check()
 
 
+def test_selections_are_compared(tab: Tab) -> None:
+    tab.open("screening")
+    tab.drop(ZONE, "chains.smi", "\n".join([*diamines(40), TRIALDEHYDE]))
+    tab.field("Keep the easiest pairs by").select_option("top_percent")
+    tab.field("Amount").fill("10")
+    tab.page.get_by_text("More options").click()
+    tab.field("Compare with").select_option("sascore")
+    tab.field("Add a random control sample").check()
+    tab.click("Screen")
+    selections = tab.page.get_by_role("region", name="Selections").locator("td:first-child")
+    expect(selections).to_have_text(["mpscore-plus", "sascore", "control"])
+    tab.field("Selected by").select_option("control")
+    expect(tab.rows).to_have_count(4)
+
+
 def test_a_cage_turns_around_its_cavity(tab: Tab) -> None:
     page = tab.page
     tab.open("screening")
@@ -107,9 +122,12 @@ def test_a_cage_turns_around_its_cavity(tab: Tab) -> None:
 
 def test_a_long_job_shows_progress_and_can_be_cancelled_and_deleted(tab: Tab) -> None:
     pairs = [{"aldehyde": TRIALDEHYDE, "amine": amine} for amine in diamines(50)]
+    pairs[0]["amine"] = f"NCC {MARKUP}"
     job = tab.service.call("/v1/jobs/cages", {"pairs": pairs, "effort": "paper"})
     tab.open(f"jobs/{job['id']}")
     expect(tab.field("Progress")).to_have_attribute("max", "50")
+    expect(tab.rows.first.locator(".error")).to_contain_text("amine")
+    expect(tab.rows.first).to_contain_text(MARKUP)
     tab.click("Cancel")
     expect(tab.page.locator("h1")).to_contain_text("cancelled")
     tab.page.once("dialog", lambda dialog: dialog.accept())

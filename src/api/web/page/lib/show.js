@@ -112,12 +112,12 @@ export const TABLE_FORMATS = ["csv", "xlsx", "parquet", "ndjson"];
  * @param {string} name
  * @param {string[]} formats
  */
-export function downloads(path, name, formats) {
+export function downloads(path, name, formats, label = "Download") {
   const outcome = new Outlet();
   /** @param {string} format */
   const offer = (format) =>
     button(FORMAT_NAMES[format] ?? format.toUpperCase(), () =>
       outcome.load(() => download(path, format, name).then(() => null)),
     );
-  return div("downloads", h("span", {}, "Download"), formats.map(offer), outcome.element);
+  return div("downloads", h("span", {}, label), formats.map(offer), outcome.element);
 }

@@ -1,7 +1,7 @@
 // Reads one of a job's listings into a table, where sorting and filtering need no more requests.
 
 import { get, pause } from "../lib/api.js";
-import { div, note, Outlet } from "../lib/dom.js";
+import { div, fill, note, Outlet } from "../lib/dom.js";
 import { count, downloads, TABLE_FORMATS } from "../lib/show.js";
 
 /** A short first page shows at once; the rest follows behind it. */
@@ -48,6 +48,8 @@ export function listing(
       if (rows.length >= shown || !cursor) {
         table.setRows(rows);
         shown = rows.length;
+        if (cursor)
+          fill(status.element, note("More rows are on their way. Sorting and filtering take them in as they come."));
       }
     } while (cursor && rows.length < MAX_ROWS);
     return (
@@ -70,7 +72,12 @@ export function listing(
 
   refresh();
   return {
-    element: div("stack", status.element, table.element, downloads(path, `${name}-${job.id}`, formats)),
+    element: div(
+      "stack",
+      status.element,
+      table.element,
+      downloads(path, `${name}-${job.id}`, formats, "Download, unfiltered"),
+    ),
     refresh,
   };
 }
