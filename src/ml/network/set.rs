@@ -91,6 +91,12 @@ impl SetNetwork {
         &self.head
     }
 
+    /// Adds a constant to each output.
+    pub fn shift_outputs(&mut self, shifts: &[f32]) {
+        let bias = self.head.layers.last_mut().into_iter().flat_map(|layer| &mut layer.bias);
+        bias.zip(shifts).for_each(|(bias, shift)| *bias += shift);
+    }
+
     /// The gradients of the member network and of the head.
     fn gradients(
         &self,

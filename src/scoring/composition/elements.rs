@@ -19,8 +19,22 @@ const RADII: [u16; Element::COUNT] = [
 ];
 
 /// Which group of elements that stand in for each other in crystals this one belongs to.
+#[inline]
 pub fn family(element: Element) -> usize {
-    match element.number() {
+    const TABLE: [u8; Element::COUNT] = {
+        let (mut table, mut index) = ([0; _], 0);
+        while index < Element::COUNT {
+            table[index] = family_of(index + 1);
+            index += 1;
+        }
+        table
+    };
+    TABLE[element.index()].into()
+}
+
+#[rustfmt::skip]
+const fn family_of(atomic_number: usize) -> u8 {
+    match atomic_number {
         1 => 0,
         3 | 11 | 19 | 37 | 55 | 87 => 1, // alkali metals
         20 | 38 | 56 | 88 => 2,          // Ca Sr Ba Ra

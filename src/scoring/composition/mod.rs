@@ -7,6 +7,8 @@ pub(crate) mod hull;
 pub(crate) mod model;
 pub mod plus;
 pub mod published;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

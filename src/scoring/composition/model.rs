@@ -47,14 +47,10 @@ impl CompositionModel {
 
     /// One score from 0 to 1 for each composition.
     pub fn synthesizability(&self, compositions: &[Reduced]) -> Vec<f64> {
-        let offset = match self {
-            Self::Synthnn(_) => 0.0,
-            Self::Plus(plus) => plus.offset,
-        };
         let mut scores = Vec::with_capacity(compositions.len());
         for chunk in compositions.chunks(CHUNK) {
             let pass = self.forward(chunk);
-            scores.extend(pass.output().outer_iter().map(|row| chance(log_odds(row) + offset)));
+            scores.extend(pass.output().outer_iter().map(|row| chance(log_odds(row))));
         }
         scores
     }

@@ -30,14 +30,14 @@ pub enum Change {
     Pattern,
     /// The counts and the oxygen.
     Cations,
-    /// All but one element, which is not a dopant.
+    /// All but one element.
     Swap,
     /// The elements.
     Ratio,
 }
 
 /// Where new elements come from.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Draw {
     /// As often as they occur in compounds of about the parent's number of elements.
     Prevalent,
@@ -49,7 +49,8 @@ pub enum Draw {
 
 pub struct Decoys<'a> {
     made: &'a [Reduced],
-    taken: Seen,
+    listed: Seen,
+    withheld: &'a Seen,
     // Each holds an element once for each of its occurrences.
     in_small: Vec<Element>,
     in_large: Vec<Element>,
@@ -60,8 +61,8 @@ pub struct Decoys<'a> {
 
 impl<'a> Decoys<'a> {
     pub fn new(corpus: &'a Corpus) -> Self {
-        let mut taken = corpus.withheld.clone();
-        taken.extend(corpus.made.iter().chain(&corpus.doped));
+        let mut listed = Seen::default();
+        listed.extend(corpus.made.iter().chain(&corpus.doped));
         let of_size = |small| {
             let rows = corpus.made.iter().filter(|row| is_in_paper_domain(row) == small);
             rows.flat_map(Reduced::counts).map(|slot| slot.0).collect()
@@ -69,7 +70,8 @@ impl<'a> Decoys<'a> {
         let doped = corpus.doped.iter().flat_map(Reduced::fractions);
         Self {
             made: &corpus.made,
-            taken,
+            listed,
+            withheld: &corpus.withheld,
             in_small: of_size(true),
             in_large: of_size(false),
             in_doped: doped.clone().map(|slot| slot.0).collect(),
@@ -86,22 +88,23 @@ impl<'a> Decoys<'a> {
         draw: Draw,
         rng: &mut Random,
     ) -> Option<Reduced> {
-        let pool = match draw {
-            Draw::Prevalent if is_in_paper_domain(parent) => &self.in_small,
-            Draw::Prevalent => &self.in_large,
-            Draw::Doped => &self.in_doped,
-            Draw::Uniform => &self.all,
-        };
-        self.first_free(|| self.changed(parent, change, pool, rng))
+        let decoy = self.unlisted(|| self.changed(parent, change, draw, rng));
+        decoy.filter(|decoy| !self.withheld.contains(decoy))
+    }
+
+    /// Whether a decoy drawn beside this row turns out to be withheld.
+    ///
+    /// A test set takes nearly all the simple binaries that are not made. Unless the made rows
+    /// there are thinned as much, a model learns that every simple binary is made.
+    pub fn loses_a_neighbour(&self, row: &Reduced, rng: &mut Random) -> bool {
+        let neighbour = self.unlisted(|| self.changed(row, Change::Swap, Draw::Prevalent, rng));
+        neighbour.is_some_and(|neighbour| self.withheld.contains(&neighbour))
     }
 
     /// The host with up to a tenth of a site given to a usual dopant, or a little off its ratio.
     pub fn dope(&self, host: &Reduced, known: &Catalogue, rng: &mut Random) -> Option<Reduced> {
-        if host.counts().iter().any(|slot| slot.1 > PARTS) {
-            return None;
-        }
-        self.first_free(|| {
-            let mut slots: Slots = host.counts().iter().map(|&(e, n)| (e, n * PARTS)).collect();
+        let doped = self.unlisted(|| {
+            let mut slots = in_parts(host)?;
             for _ in 0..1 + usize::from(rng.random_bool(0.2)) {
                 let slot = rng.random_range(0..host.counts().len());
                 let (owner, count) = host.counts()[slot];
@@ -118,21 +121,46 @@ impl<'a> Decoys<'a> {
                 slots[slot].1 -= parts * count;
             }
             Some(slots)
-        })
+        });
+        doped.filter(|doped| !self.withheld.contains(doped))
     }
 
-    fn first_free(&self, mut attempt: impl FnMut() -> Option<Slots>) -> Option<Reduced> {
+    /// A solid solution of the host and a known compound that differs from it in one element.
+    pub fn blend(&self, host: &Reduced, known: &Catalogue, rng: &mut Random) -> Option<Reduced> {
+        let counts = host.counts();
+        let blend = self.unlisted(|| {
+            let slot = rng.random_range(0..counts.len());
+            let (owner, count) = counts[slot];
+            let guests: Vec<_> = known.fillers(counts, slot).collect();
+            let guest = *guests.choose_weighted(rng, |&e| known.share(owner, e).powi(2)).ok()?;
+            // Halves and quarters are left out, since they stand for ordered compounds.
+            let parts = *[100, 150, 200, 300, 350, 400].choose(rng)?;
+            let mut slots = in_parts(host)?;
+            slots[slot].1 -= parts * count;
+            slots.push((guest, parts * count));
+            Some(slots)
+        });
+        blend.filter(|blend| !self.withheld.contains(blend))
+    }
+
+    fn unlisted(&self, mut attempt: impl FnMut() -> Option<Slots>) -> Option<Reduced> {
         let mut rows = (0..ATTEMPTS).filter_map(|_| attempt()).map(Reduced::from_counts);
-        rows.find(|row| !self.taken.contains(row))
+        rows.find(|row| !self.listed.contains(row))
     }
 
     fn changed(
         &self,
         parent: &Reduced,
         change: Change,
-        pool: &[Element],
+        draw: Draw,
         rng: &mut Random,
     ) -> Option<Slots> {
+        let pool = match draw {
+            Draw::Prevalent if is_in_paper_domain(parent) => &self.in_small,
+            Draw::Prevalent => &self.in_large,
+            Draw::Doped => &self.in_doped,
+            Draw::Uniform => &self.all,
+        };
         let mut slots = Slots::from_slice(parent.counts());
         match change {
             Change::Random(largest) => {
@@ -143,8 +171,10 @@ impl<'a> Decoys<'a> {
             Change::Cations => redraw(&slots, |element| element != Element::O, pool, rng),
             Change::Swap => {
                 let (leaving, count) = *slots.choose(rng)?;
+                let atoms = parent.atoms() as f64;
+                // A prevalent element would often be a fair dopant too.
                 let is_dopant =
-                    parent.atoms() > 100 && f64::from(count) < MINOR * parent.atoms() as f64;
+                    atoms > 100.0 && f64::from(count) < MINOR * atoms && draw != Draw::Uniform;
                 (!is_dopant).then(|| redraw(&slots, |element| element == leaving, pool, rng))?
             }
             Change::Ratio => self.other_ratio(slots, rng),
@@ -155,7 +185,8 @@ impl<'a> Decoys<'a> {
     fn other_ratio(&self, mut slots: Slots, rng: &mut Random) -> Option<Slots> {
         if rng.random() {
             let count = &mut slots.choose_mut(rng)?.1;
-            let nudged = [*count - 1, *count + 1, *count + 2, *count / 2, *count * 2];
+            let scaled = count.saturating_mul(rng.random_range(2..=4));
+            let nudged = [*count - 1, *count + 1, *count + 2, *count / 2, scaled, scaled];
             *count = *nudged.choose(rng).filter(|&&count| count > 0)?;
             return Some(slots);
         }
@@ -167,6 +198,11 @@ impl<'a> Decoys<'a> {
         slots.iter_mut().zip(other.counts()).for_each(|(slot, other)| slot.1 = other.1);
         Some(slots)
     }
+}
+
+/// The counts in thousandths, unless they are that fine already.
+fn in_parts(host: &Reduced) -> Option<Slots> {
+    host.counts().iter().map(|&(element, n)| (n <= PARTS).then(|| (element, n * PARTS))).collect()
 }
 
 /// Replaces the chosen elements, and keeps all of them distinct.
@@ -198,7 +234,9 @@ mod tests {
         let rng = &mut Random::seed_from_u64(1);
         for _ in 0..300 {
             let mut decoy = |change| {
-                let decoy = decoys.generate(parent, change, Draw::Prevalent, rng).unwrap();
+                let mut draws =
+                    (0..20).map(|_| decoys.generate(parent, change, Draw::Prevalent, rng));
+                let decoy = draws.find_map(|decoy| decoy).unwrap();
                 assert!(!corpus.made.contains(&decoy) && !corpus.withheld.contains(&decoy));
                 assert_eq!(decoy.counts().len(), 3);
                 decoy

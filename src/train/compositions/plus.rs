@@ -40,8 +40,13 @@ enum Kind {
     WrongDoped,
 }
 
+/// The score is the chance of "made" among candidates with these shares of each [`Kind`].
+const MIX: [f32; KINDS] = [1.0, 0.5, 0.1, 0.33, 0.1, 0.2, 0.09];
+/// Added to the logit of a kind that the data has none of.
+const NEVER: f32 = -50.0;
+
 /// Where an example starts.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Source {
     /// A compound that the batch's catalogue lacks.
     Unseen,
@@ -49,6 +54,8 @@ enum Source {
     Parent,
     /// Any compound, doped lightly.
     Host,
+    /// Any compound, mixed with one of its analogues.
+    Blend,
     /// One element of a compound, on its own.
     Element,
     Doped,
@@ -59,24 +66,25 @@ const MADE_A_BATCH: usize = 96;
 
 /// How many of what go into one batch.
 #[rustfmt::skip]
-const BATCH: [(usize, Kind, Source, Option<(Change, Draw)>); 17] = [
+const BATCH: [(usize, Kind, Source, Option<(Change, Draw)>); 18] = [
     (MADE_A_BATCH, Kind::Made, Source::Unseen, None),
     (6, Kind::Made, Source::Host, None),
+    (5, Kind::Made, Source::Blend, None),
     (1, Kind::Made, Source::Element, None),
-    (12, Kind::Made, Source::Doped, None),
-    (24, Kind::Random, Source::Unseen, Some((Change::Random(20), Draw::Prevalent))),
-    (32, Kind::Random, Source::Unseen, Some((Change::Random(10), Draw::Prevalent))),
+    (20, Kind::Made, Source::Doped, None),
+    (48, Kind::Random, Source::Unseen, Some((Change::Random(20), Draw::Prevalent))),
+    (24, Kind::Random, Source::Unseen, Some((Change::Random(10), Draw::Prevalent))),
     (6, Kind::Random, Source::Unseen, Some((Change::Random(20), Draw::Uniform))),
-    (72, Kind::Pattern, Source::Unseen, Some((Change::Pattern, Draw::Prevalent))),
+    (48, Kind::Pattern, Source::Unseen, Some((Change::Pattern, Draw::Prevalent))),
     (8, Kind::Pattern, Source::Unseen, Some((Change::Pattern, Draw::Uniform))),
-    (160, Kind::Swap, Source::Parent, Some((Change::Swap, Draw::Prevalent))),
+    (256, Kind::Swap, Source::Parent, Some((Change::Swap, Draw::Prevalent))),
     (8, Kind::Swap, Source::Parent, Some((Change::Swap, Draw::Uniform))),
     (48, Kind::Ratio, Source::Parent, Some((Change::Ratio, Draw::Prevalent))),
     (64, Kind::Theoretical, Source::Theoretical, None),
-    (16, Kind::WrongDoped, Source::Doped, Some((Change::Cations, Draw::Doped))),
+    (48, Kind::WrongDoped, Source::Doped, Some((Change::Cations, Draw::Doped))),
     (4, Kind::WrongDoped, Source::Doped, Some((Change::Cations, Draw::Uniform))),
     (8, Kind::WrongDoped, Source::Doped, Some((Change::Swap, Draw::Doped))),
-    (4, Kind::WrongDoped, Source::Doped, Some((Change::Swap, Draw::Uniform))),
+    (8, Kind::WrongDoped, Source::Doped, Some((Change::Swap, Draw::Uniform))),
 ];
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -98,10 +106,10 @@ impl Default for Settings {
             member: [96, 64],
             head: [96, 48],
             rate: 4e-3,
-            weight_decay: 0.2,
+            weight_decay: 0.1,
             dropout: 0.1,
-            seen_parents: 0.2,
-            epochs: 16.0,
+            seen_parents: 0.12,
+            epochs: 20.0,
         }
     }
 }
@@ -133,19 +141,20 @@ impl Settings {
         let network = SetNetwork::random(features::SHAPE, &self.member, &self.head, rng);
         let mut learner = SetLearner::new(network);
         let step = Step { rate: self.rate, weight_decay: self.weight_decay, dropout: self.dropout };
-        let (mut positives, mut negatives) = (1usize, 1usize);
+        let mut seen = [0.0f32; KINDS];
         for (done, (&unseen, catalogue)) in steps.zip(folds.iter().zip(&catalogues).cycle()) {
             let examples = Examples { settings: self, corpus, decoys: &decoys, unseen, catalogue };
             let (batch, kinds) = examples.batch(rng);
-            let made = kinds.iter().filter(|&&kind| kind == Kind::Made).count();
-            (positives, negatives) = (positives + made, negatives + kinds.len() - made);
+            kinds.iter().for_each(|&kind| seen[kind as usize] += 1.0);
             learner.learn(&batch, step.scheduled(done), rng, |output| gradient(output, &kinds));
         }
-        CompositionModel::Plus(SynthnnPlus {
-            catalogue: Catalogue::new(&corpus.made, &corpus.doped),
-            network: learner.network,
-            offset: (negatives as f32 / positives as f32).ln(),
-        })
+        let mut network = learner.network;
+        // From each kind's share of the examples to its share in the mix that the score is for.
+        let shift =
+            |(seen, share): (&f32, f32)| if *seen > 0.0 { (share / seen).ln() } else { NEVER };
+        network.shift_outputs(&seen.iter().zip(MIX).map(shift).collect::<Vec<_>>());
+        let catalogue = Catalogue::new(&corpus.made, &corpus.doped);
+        CompositionModel::Plus(SynthnnPlus { catalogue, network })
     }
 }
 
@@ -180,12 +189,16 @@ impl Examples<'_> {
             Source::Parent if rng.random_bool(self.settings.seen_parents) => made.choose(rng)?,
             Source::Unseen | Source::Parent => self.unseen.choose(rng)?,
             Source::Host => made.choose(rng)?,
+            Source::Blend => return self.decoys.blend(made.choose(rng)?, self.catalogue, rng),
             Source::Element => &Reduced::from_counts([*made.choose(rng)?.counts().choose(rng)?]),
             Source::Doped => doped.choose(rng)?,
             Source::Theoretical => theoretical.choose(rng)?,
         };
         let example = match change {
             Some((change, draw)) => self.decoys.generate(start, change, draw, rng)?,
+            None if source == Source::Unseen && self.decoys.loses_a_neighbour(start, rng) => {
+                return None;
+            }
             None => start.clone(),
         };
         let doping = match source {

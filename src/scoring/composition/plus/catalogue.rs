@@ -92,7 +92,7 @@ impl Catalogue {
     }
 
     /// The elements that give a known compound when put in a slot, and rarely one that does not.
-    pub(super) fn fillers(&self, counts: &Counts, slot: usize) -> impl Iterator<Item = Element> {
+    pub fn fillers(&self, counts: &Counts, slot: usize) -> impl Iterator<Item = Element> {
         let entries = self.bucket(context::exact(counts, slot)).entries();
         entries.iter().filter_map(|entry| Element::from_number(entry.value() as u8 + 1))
     }
@@ -100,6 +100,11 @@ impl Catalogue {
     /// One entry for each largest count among the known compositions of a system.
     pub(super) fn scales(&self, elements: impl Iterator<Item = Element>) -> &[Entry] {
         self.bucket(context::system(elements)).entries()
+    }
+
+    /// How many known compounds have just these elements.
+    pub(super) fn compounds_of(&self, elements: impl Iterator<Item = Element>) -> u32 {
+        self.scales(elements).iter().map(|scale| scale.count()).sum()
     }
 
     /// How large a share `guest` has among the elements that take the place of `owner`.
@@ -128,23 +133,43 @@ impl Catalogue {
         element: Element,
         own: u128,
     ) -> [f32; EVIDENCE] {
-        let row = self.row(element);
-        let (mut total, mut same, mut replaces, mut best, mut share) = (0, 0, 0.0, 0.0f32, 0.0);
-        for filler in fillers {
-            let count = filler.count().saturating_sub((own >> filler.value()) as u32 & 1);
-            if count == 0 {
-                continue;
-            }
-            let pair = row[filler.value()];
-            total += count;
-            same += if filler.value() == element.index() { count } else { 0 };
-            replaces += count as f32 * pair.replaces;
-            best = if pair.replaces > best { pair.replaces } else { best };
-            share += pair.share;
-        }
-        let mean = replaces / total.max(1) as f32;
-        [total as f32, 3.0 * same as f32, 50.0 * mean, 50.0 * best, 30.0 * share].map(squash)
+        let (total, same) = sightings(fillers, element, own);
+        // An element's pair with itself is all zeros, so only other own fillers need setting aside.
+        let [replaces, best, share] = if own & !(1 << element.index()) == 0 {
+            self.likeness(element, fillers.iter().map(|filler| (filler.value(), filler.count())))
+        } else {
+            let others = |filler: &Entry| {
+                let count = filler.count().saturating_sub((own >> filler.value()) as u32 & 1);
+                (count > 0).then_some((filler.value(), count))
+            };
+            self.likeness(element, fillers.iter().filter_map(others))
+        };
+        [total, same, 50.0 * replaces / total.max(1.0), 50.0 * best, 30.0 * share].map(squash)
     }
+
+    /// The weighted sum and the maximum of the chance that `element` replaces a filler, and the
+    /// fillers' share of what replaces it.
+    #[inline]
+    fn likeness(&self, element: Element, fillers: impl Iterator<Item = (usize, u32)>) -> [f32; 3] {
+        let row = self.row(element);
+        fillers.fold([0.0; 3], |[sum, best, share], (filler, count)| {
+            let pair = &row[filler];
+            let best = if pair.replaces > best { pair.replaces } else { best };
+            [sum + count as f32 * pair.replaces, best, share + pair.share]
+        })
+    }
+}
+
+/// How often a context is filled at all, and three times how often by `element`.
+#[inline]
+pub(super) fn sightings(fillers: &[Entry], element: Element, own: u128) -> (f32, f32) {
+    let (mut total, mut same) = (0u32, 0u32);
+    for filler in fillers {
+        total = total.wrapping_add(filler.count());
+        same = same.wrapping_add(filler.count_of(element.index()));
+    }
+    let same = same.saturating_sub((own >> element.index()) as u32 & 1);
+    (total.saturating_sub(own.count_ones()) as f32, 3.0 * same as f32)
 }
 
 /// Two elements are exchanged once for each exact context that both of them fill.

@@ -7,7 +7,9 @@ use crate::chem::element::Element;
 
 pub type Counts = [(Element, u32)];
 
-pub const VIEWS: usize = 9;
+pub const VIEWS: usize = 6;
+/// The views past these are so broad that most elements fill them, and only counts are of use.
+pub const SHARP_VIEWS: usize = 4;
 /// The view that keeps every other element and every count.
 pub const EXACT: usize = 0;
 /// The view that keeps every count, and of the other elements only their families.
@@ -35,11 +37,10 @@ fn seal(view: usize, sum: u64) -> u64 {
     sum.wrapping_add(part(2 * FAMILIES, view as u32))
 }
 
-fn gcd(a: u32, b: u32) -> u32 {
-    if b == 0 { a } else { gcd(b, a % b) }
-}
-
-fn others(counts: &Counts, slot: usize) -> impl DoubleEndedIterator<Item = (Element, u32)> + Clone {
+pub fn others(
+    counts: &Counts,
+    slot: usize,
+) -> impl DoubleEndedIterator<Item = (Element, u32)> + Clone {
     counts[..slot].iter().chain(&counts[slot + 1..]).copied()
 }
 
@@ -69,29 +70,17 @@ pub fn system(elements: impl Iterator<Item = Element>) -> u64 {
 pub fn all(counts: &Counts, slot: usize) -> [u64; VIEWS] {
     let (rest, count) = (others(counts, slot), counts[slot].1);
     let pattern = sum(rest.clone().map(|(_, n)| part(ANY, n)).chain([part(HOLE, count)]));
-    let keeping = |(element, n): (Element, u32)| {
-        pattern.wrapping_sub(part(ANY, n)).wrapping_add(part(element.index(), n))
-    };
-    let anion = rest.clone().next_back().unwrap_or(counts[slot]);
-    let cation = rest.clone().next().unwrap_or(counts[slot]);
-    let common = rest.clone().fold(0, |common, (_, n)| gcd(n, common));
-    let shared = gcd(count, anion.1);
+    let (anion, n) = rest.clone().next_back().unwrap_or(counts[slot]);
     [
         exact(counts, slot),
         by_family(counts, slot),
         // Every count, and only the most electronegative of the other elements.
-        seal(2, keeping(anion)),
-        // The same with the least electronegative.
-        seal(3, keeping(cation)),
+        seal(2, pattern.wrapping_sub(part(ANY, n)).wrapping_add(part(anion.index(), n))),
         // The other elements, in any amounts.
-        seal(4, sum(rest.clone().map(|(element, _)| part(element.index(), 0)))),
-        // The other elements in their own ratio, with any amount in the hole: X in X·SO4.
-        seal(5, sum(rest.clone().map(|(element, n)| part(element.index(), n / common)))),
-        // The ratio to the most electronegative of the others: 1 to 4 oxygens.
-        seal(6, sum([part(anion.0.index(), anion.1 / shared), part(HOLE, count / shared)])),
+        seal(3, sum(rest.clone().map(|(element, _)| part(element.index(), 0)))),
+        // Their families, in any amounts.
+        seal(4, sum(rest.map(|(element, _)| part(FAMILIES + family(element), 0)))),
         // The counts alone.
-        seal(7, pattern),
-        // The families of the other elements, in any amounts.
-        seal(8, sum(rest.map(|(element, _)| part(FAMILIES + family(element), 0)))),
+        seal(5, pattern),
     ]
 }

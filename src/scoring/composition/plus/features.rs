@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::{
     KINDS,
-    catalogue::{Catalogue, EVIDENCE},
-    context::{self, Counts, EXACT, VIEWS},
+    catalogue::{Catalogue, EVIDENCE, sightings},
+    context::{self, Counts, EXACT, SHARP_VIEWS, VIEWS},
     host::Host,
     tally::{Bucket, Entry},
 };
@@ -15,7 +15,9 @@ use crate::{
     scoring::composition::describe::{self, describe, squash},
 };
 
+const ANALOGY: usize = SHARP_VIEWS * EVIDENCE + (VIEWS - SHARP_VIEWS) * 2;
 const AFFINITY: usize = 4;
+const REMAINDER: usize = 2;
 const SITE: usize = 5 + 2 * EVIDENCE;
 const WHOLE: usize = 8;
 /// A formula this many times the size of its host is a doped form of it, not a compound of its own.
@@ -26,7 +28,7 @@ const FILLERS: usize = describe::SHAPE.member_sparse;
 const SITE_OWNER: usize = FILLERS + Element::COUNT;
 
 pub const SHAPE: SetShape = SetShape {
-    member_dense: describe::SHAPE.member_dense + VIEWS * EVIDENCE + AFFINITY + SITE,
+    member_dense: describe::SHAPE.member_dense + ANALOGY + AFFINITY + REMAINDER + SITE,
     member_sparse: SITE_OWNER + Element::COUNT,
     whole: describe::SHAPE.whole + WHOLE,
     outputs: KINDS,
@@ -52,8 +54,7 @@ pub fn push(composition: &Reduced, catalogue: &Catalogue, batch: &mut SetBatch) 
     let fillers: SmallVec<[[&[Entry]; VIEWS]; 8]> =
         buckets.iter().map(|views| views.map(Bucket::entries)).collect();
 
-    let system = catalogue.scales(frame.iter().map(|site| site.0));
-    let siblings = system.iter().map(|scale| scale.count()).sum::<u32>();
+    let siblings = catalogue.compounds_of(frame.iter().map(|site| site.0));
     let mut whole = [0.0; WHOLE];
     whole[0] = squash(3.0 * siblings.saturating_sub(frame_known.into()) as f32);
     if let Some(host) = &host {
@@ -73,17 +74,26 @@ pub fn push(composition: &Reduced, catalogue: &Catalogue, batch: &mut SetBatch) 
     };
     describe(composition, nominal, batch, &whole, |slot, batch| {
         let element = counts[slot].0;
-        let mut evidence = [[0.0; EVIDENCE]; VIEWS];
+        let mut sharp = [[0.0; EVIDENCE]; SHARP_VIEWS];
+        let mut broad = [[0.0; 2]; VIEWS - SHARP_VIEWS];
         if let Some(site) = site_of(slot) {
-            for (view, evidence) in evidence.iter_mut().enumerate() {
+            let own = |view: usize| {
                 let is_own = |at: usize| contexts[at][view] == contexts[site][view];
-                let own = if frame_known { own_fillers(frame, is_own) } else { 0 };
-                *evidence = catalogue.evidence(fillers[site][view], element, own);
+                if frame_known { own_fillers(frame, is_own) } else { 0 }
+            };
+            for (view, evidence) in sharp.iter_mut().enumerate() {
+                *evidence = catalogue.evidence(fillers[site][view], element, own(view));
+            }
+            for (view, counts) in (SHARP_VIEWS..).zip(&mut broad) {
+                let (total, same) = sightings(fillers[site][view], element, own(view));
+                *counts = [squash(total), squash(same)];
             }
             push_fillers(fillers[site][EXACT], element, batch);
         }
-        batch.dense(evidence.as_flattened());
+        batch.dense(sharp.as_flattened());
+        batch.dense(broad.as_flattened());
         batch.dense(&affinity(counts, element, known, catalogue));
+        batch.dense(&site_of(slot).map_or([0.0; _], |site| remainder(frame, site, catalogue)));
         match host.as_ref().and_then(|host| Some((host, host.site(slot)?))) {
             Some((host, site)) => push_site(composition, slot, host, site, catalogue, batch),
             None => batch.dense(&[0.0; SITE]),
@@ -120,6 +130,17 @@ fn affinity(
         (fewest, weakest, sum) = (fewest.min(both), weakest.min(strength), sum + strength);
     }
     [squash(alone) - 3.0, squash(fewest) - 2.0, weakest, sum / counts.len() as f32]
+}
+
+/// Whether the other elements form compounds without this one, and one in this very ratio.
+fn remainder(counts: &Counts, slot: usize, catalogue: &Catalogue) -> [f32; REMAINDER] {
+    if counts.len() < 3 {
+        return [0.0; _];
+    }
+    let rest = context::others(counts, slot);
+    let compounds = catalogue.compounds_of(rest.clone().map(|other| other.0));
+    let is_known = compounds > 0 && catalogue.contains(Reduced::from_counts(rest).counts());
+    [squash(3.0 * compounds as f32), f32::from(is_known)]
 }
 
 /// How an element sits on its site of the host, and how well the site's owner belongs there.

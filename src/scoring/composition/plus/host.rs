@@ -16,7 +16,7 @@ const ADDITION: f32 = 1.3;
 /// What a host costs for not being known.
 const UNLISTED: f32 = 0.04;
 /// The largest count of a host that is not known.
-const MAX_UNLISTED_COUNT: u32 = 16;
+const MAX_UNLISTED_COUNT: usize = 16;
 /// With no count past this, a formula is taken as it stands unless a known host explains it.
 const COARSE_COUNT: u32 = 20;
 /// The most steps of one search, which only formulas of seven or more elements reach.
@@ -137,32 +137,38 @@ impl Search<'_> {
 
     /// Tries whole-number counts for the sites as they stand.
     fn round(&mut self, cost: f32) {
+        let fullest = self.sites.iter().fold(0.0f32, |fullest, site| fullest.max(site.1));
+        let filled = self.sites.iter().map(|site| site.1).sum();
+        let fit = |largest: usize, known| Fit { scale: largest as f32 / fullest, filled, known };
         if self.sites.len() == 1 {
-            return self.try_scale(1, cost, true);
+            self.try_fit(fit(1, true), cost);
+            return;
         }
         for scale in self.catalogue.scales(self.sites.iter().map(|site| site.0)) {
-            self.try_scale(scale.value() as u32, cost, true);
+            if !self.try_fit(fit(scale.value(), true), cost) {
+                break;
+            }
         }
-        if self.counts[self.order[0]].1 > COARSE_COUNT && cost + UNLISTED < self.lowest {
-            (1..=MAX_UNLISTED_COUNT).for_each(|largest| self.try_scale(largest, cost, false));
+        if self.counts[self.order[0]].1 > COARSE_COUNT {
+            (1..=MAX_UNLISTED_COUNT).all(|largest| self.try_fit(fit(largest, false), cost));
         }
     }
 
-    fn try_scale(&mut self, largest: u32, substitution: f32, known: bool) {
-        let (fullest, filled) = (self.sites.iter())
-            .fold((0.0f32, 0.0), |(fullest, filled), site| (fullest.max(site.1), filled + site.1));
-        let scale = largest as f32 / fullest;
-        let count = |fraction: f32| ((fraction * scale + 0.5) as u32).max(1);
+    /// Keeps the host that a fit gives, if it is the best yet. False if no larger one can be.
+    #[inline]
+    fn try_fit(&mut self, fit: Fit, substitution: f32) -> bool {
+        let Fit { scale, filled, known } = fit;
+        let count = |fraction: f32| ((fraction * scale + 0.5) as i32).max(1) as u32;
         let atoms: u32 = self.sites.iter().map(|site| count(site.1)).sum();
-        if 2 * u64::from(atoms) > self.atoms {
-            return;
+        let least =
+            substitution + 0.004 * (atoms as f32).sqrt() + if known { 0.0 } else { UNLISTED };
+        if 2 * u64::from(atoms) > self.atoms || least >= self.lowest {
+            return false;
         }
         let unit = filled / atoms as f32;
         let misfit: f32 = self.sites.iter().map(|s| (s.1 - count(s.1) as f32 * unit).abs()).sum();
-        let complexity = 0.004 * (atoms as f32).sqrt();
-        let cost = substitution + misfit + complexity + if known { 0.0 } else { UNLISTED };
-        if substitution + misfit > MAX_DEPARTURE || cost >= self.lowest {
-            return;
+        if substitution + misfit > MAX_DEPARTURE || least + misfit >= self.lowest {
+            return true;
         }
         let sites: Sites<u32> = self.sites.iter().map(|site| (site.0, count(site.1))).collect();
         // A pure element counts as made if any of its compounds is.
@@ -170,11 +176,20 @@ impl Search<'_> {
             [(element, _)] => self.catalogue.together(element, element) > 0.0,
             _ => self.catalogue.contains(&sites),
         };
-        if known && !listed() {
-            return;
+        if !known || listed() {
+            self.lowest = least + misfit;
+            let site_of = self.site_of.clone();
+            self.best = Some(Host { sites, site_of, known, substitution, misfit });
         }
-        self.lowest = cost;
-        self.best =
-            Some(Host { sites, site_of: self.site_of.clone(), known, substitution, misfit });
+        true
     }
+}
+
+/// One way to turn the sites' fractions into counts.
+#[derive(Clone, Copy)]
+struct Fit {
+    scale: f32,
+    /// The sum of the fractions, which is under 1 if there are additions.
+    filled: f32,
+    known: bool,
 }

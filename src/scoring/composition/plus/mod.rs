@@ -29,15 +29,10 @@ pub const KINDS: usize = 7;
 pub struct SynthnnPlus {
     pub catalogue: Catalogue,
     pub network: SetNetwork,
-    /// Added to the log-odds, to move from the share of positives in training to the one wanted.
-    pub offset: f32,
 }
 
 impl SynthnnPlus {
     pub fn check(&self) -> Result<(), ArtifactError> {
-        if !self.offset.is_finite() {
-            return Err(ArtifactError::Malformed("its offset is not a number".into()));
-        }
         self.catalogue.check()?;
         self.network.check(features::SHAPE)
     }

@@ -28,6 +28,11 @@ impl Entry {
         self.0 & MAX_COUNT
     }
 
+    /// The count if the entry is for this value, and else 0. It stays in 32 bits, to vectorise.
+    pub fn count_of(self, value: usize) -> u32 {
+        if self.value() as u32 == value as u32 { self.count() } else { 0 }
+    }
+
     fn tag(self) -> u16 {
         (self.0 >> TAG_SHIFT) as u16
     }
