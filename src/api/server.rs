@@ -9,7 +9,11 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
-use tokio::net::{TcpListener, TcpStream};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    sync::Semaphore,
+};
+use tokio_io_timeout::TimeoutStream;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::{Service, access::Access, admission::Admission, health, router};
@@ -17,6 +21,9 @@ use crate::{jobs::Jobs, settings::Settings};
 
 /// Bounds a request's head, and what each connection buffers.
 const BUFFER_BYTES: usize = 128 << 10;
+/// As many again may wait to be accepted.
+const MAX_CONNECTIONS: u16 = 4096;
+/// How long a client may be silent once its connection has nothing more to say.
 const LINGER: Duration = Duration::from_secs(5);
 
 pub async fn serve(
@@ -26,6 +33,9 @@ pub async fn serve(
 ) -> anyhow::Result<()> {
     let mut listener = (TcpListener::bind(&settings.listen).await)
         .with_context(|| format!("cannot listen on {}", settings.listen))?;
+    // The usual limits, 128 waiting connections and 1,024 open files, are too low for a burst.
+    socket2::SockRef::from(&listener).listen(MAX_CONNECTIONS.into())?;
+    rlimit::increase_nofile_limit(u64::MAX)?;
     let address = listener.local_addr()?;
     let access = Access::new(&settings, address.ip(), &jobs).await?;
     let (admission, metrics) = (Admission::new(&settings), health::install_metrics()?);
@@ -42,10 +52,15 @@ pub async fn serve(
 
     let connections = TaskTracker::new();
     let stall = Duration::from_secs(settings.stall_timeout_s);
-    while let Some((stream, _)) =
-        stopping.run_until_cancelled(Listener::accept(&mut listener)).await
+    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS.into()));
+    while let Some((place, (stream, _))) = stopping
+        .run_until_cancelled(async {
+            (places.clone().acquire_owned().await, Listener::accept(&mut listener).await)
+        })
+        .await
     {
-        connections.spawn(converse(stream, router.clone(), stall, stopping.clone()));
+        let conversation = converse(stream, router.clone(), stall, stopping.clone());
+        connections.spawn(async { (conversation.await, drop(place)) });
     }
     drop(listener);
     connections.close();
@@ -55,14 +70,11 @@ pub async fn serve(
     Ok(())
 }
 
-/// `axum::serve` would wait for a request's head for ever.
-async fn converse(
-    mut stream: TcpStream,
-    router: Router,
-    stall: Duration,
-    stopping: CancellationToken,
-) {
+/// `axum::serve` would wait for ever on a client that sends no head or reads no answer.
+async fn converse(stream: TcpStream, router: Router, stall: Duration, stopping: CancellationToken) {
     let _ = stream.set_nodelay(true);
+    let mut stream = std::pin::pin!(TimeoutStream::new(stream));
+    stream.as_mut().set_write_timeout_pinned(Some(stall));
     {
         let mut options = http1::Builder::new();
         options.timer(TokioTimer::new()).header_read_timeout(stall).max_buf_size(BUFFER_BYTES);
@@ -75,6 +87,7 @@ async fn converse(
         }
     }
     // Closing on unread input resets the connection, and a refused sender would miss its answer.
+    stream.as_mut().set_read_timeout_pinned(Some(LINGER));
     let drained = async { tokio::io::copy(&mut stream, &mut tokio::io::sink()).await };
-    stopping.run_until_cancelled(tokio::time::timeout(LINGER, drained)).await;
+    stopping.run_until_cancelled(tokio::time::timeout(stall, drained)).await;
 }
