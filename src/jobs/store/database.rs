@@ -3,7 +3,7 @@
 use std::{future::Future, io, path::Path, str::FromStr, time::Duration};
 
 use sqlx::{
-    PgConnection, PgPool, Postgres, Sqlite, SqliteConnection, SqlitePool,
+    Connection, PgConnection, PgPool, Postgres, Sqlite, SqliteConnection, SqlitePool,
     postgres::{PgConnectOptions, PgPoolOptions},
     sqlite::{
         SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions,
@@ -14,6 +14,7 @@ use sqlx::{
 pub const SQLITE_FILE: &str = "jobs.sqlite";
 /// A cut connection gives no error by itself for many minutes.
 const POSTGRES_PATIENCE: Duration = Duration::from_secs(20);
+const PING_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub enum Database<S, P> {
@@ -52,6 +53,12 @@ pub(crate) use {on_either, sql};
 
 pub async fn within_patience<T>(call: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
     tokio::time::timeout(POSTGRES_PATIENCE, call).await.map_err(io::Error::from)?
+}
+
+/// The pool's own pings have no time limit, so each cut connection would keep its place in it.
+async fn answers(connection: &mut PgConnection) -> sqlx::Result<bool> {
+    tokio::time::timeout(PING_PATIENCE, connection.ping()).await.map_err(io::Error::from)??;
+    Ok(true)
 }
 
 fn sqlite_pool() -> SqlitePoolOptions {
@@ -94,8 +101,12 @@ impl Pool {
             ("tcp_user_timeout", "6000"),
             ("client_min_messages", "warning"),
         ]);
-        let pool = PgPoolOptions::new().max_connections(8 + workers.min(8) as u32);
-        pool.acquire_timeout(Duration::from_secs(5)).connect_with(options).await.map(Self::Postgres)
+        let pool = (PgPoolOptions::new().max_connections(8 + workers.min(8) as u32))
+            .acquire_timeout(Duration::from_secs(5))
+            .test_before_acquire(false)
+            .before_acquire(|connection, _| Box::pin(answers(connection)))
+            .after_release(|connection, _| Box::pin(answers(connection)));
+        pool.connect_with(options).await.map(Self::Postgres)
     }
 
     pub async fn begin(&self, durability: Durability) -> sqlx::Result<Transaction> {
