@@ -119,7 +119,10 @@ impl Queues {
                 Database::Postgres(on) => {
                     let pushed = apalis_postgres::queries::push_tasks(on, queue, tasks);
                     within_patience(async {
-                        pushed.await.map_err(|error| sqlx::Error::Protocol(error.to_string()))
+                        pushed.await.map_err(|error| match error {
+                            apalis_postgres::Error::Database(error) => error,
+                            other => sqlx::Error::Protocol(other.to_string()),
+                        })
                     })
                     .await?;
                 }

@@ -83,7 +83,13 @@ impl Pool {
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Normal)
             .pragma("journal_size_limit", (64 << 20).to_string());
-        sqlite_pool().max_connections(1).connect_with(options).await.map(Self::Sqlite)
+        match sqlite_pool().max_connections(1).connect_with(options).await {
+            // SQLITE_IOERR_SHMSIZE, whose own message is only "disk I/O error".
+            Err(sqlx::Error::Database(error)) if error.code().as_deref() == Some("4874") => {
+                Err(io::Error::new(io::ErrorKind::StorageFull, "the disk is full").into())
+            }
+            opened => opened.map(Self::Sqlite),
+        }
     }
 
     pub fn sqlite_readers(folder: &Path) -> Self {
