@@ -64,7 +64,7 @@ impl Fields {
         let (mut left, mut unknown) = (HashSet::new(), None);
         let mut ignored = |path: serde_ignored::Path| match path {
             serde_ignored::Path::Map { parent: serde_ignored::Path::Root, key } => {
-                drop(left.insert(key))
+                left.extend([key])
             }
             nested => unknown = Some(nested.to_string().replace(".?", "")),
         };
