@@ -1,0 +1,21 @@
+//! The service under failure. These take minutes and need Linux, root and PostgreSQL:
+//!
+//! `.ci/postgres cargo test --release --test resilience -- --ignored`
+#![cfg(target_os = "linux")]
+
+mod cluster;
+mod disk;
+mod kills;
+mod load;
+#[path = "../support/mod.rs"]
+mod support;
+
+const SQLITE: (&str, &str) = ("DATABASE_URL", "");
+
+fn postgres() -> String {
+    support::new_database().expect("set TEST_DATABASE_URL, as .ci/postgres does")
+}
+
+fn job_count(service: &support::Service) -> usize {
+    support::json(service.get("/v1/jobs"))["jobs"].as_array().unwrap().len()
+}
