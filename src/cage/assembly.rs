@@ -114,23 +114,29 @@ impl<'a> Assembly<'a> {
         (site, [anchor, bonder].map(|atom| atoms[atom].expect("only water leaves")))
     }
 
-    /// Positions with the blocks in their places and the imine bonds still open. `random` varies
-    /// the conformers and their twist, alike for all copies, because the best cages are symmetric.
-    pub fn place(&self, random: Option<&mut impl Rng>) -> Vec<Vec3> {
-        let poses = match random {
-            None => [(0, 0.0); 2],
-            Some(random) => self.blocks.map(|block| {
-                let twist = if block.sites.len() == 3 { 0.5 } else { 1.5 };
-                (random.random_range(0..block.conformers.len()), random.random_range(-twist..twist))
-            }),
-        };
-        let oriented: Vec<_> =
-            self.members.iter().map(|member| self.orient(member, poses[member.kind])).collect();
+    /// Positions with the blocks in their places and the imine bonds still open. Odd starts are
+    /// inside out, since a nearly flat block may face either way. From the third start on,
+    /// conformers and twists vary, alike for all copies, because the best cages are symmetric.
+    pub fn place(&self, start: usize, random: &mut impl Rng) -> Vec<Vec3> {
+        let poses = self.blocks.map(|block| {
+            let twist = if block.sites.len() == 3 { 0.5 } else { 1.5 };
+            let conformer = random.random_range(0..block.conformers.len());
+            if start < 2 { (0, 0.0) } else { (conformer, random.random_range(-twist..twist)) }
+        });
+        let sign = if start.is_multiple_of(2) { 1.0 } else { -1.0 };
+        let places: Vec<_> = self.members.iter().map(|member| member.place * sign).collect();
+        let members = self.members.iter().zip(&places);
+        let oriented: Vec<_> = members
+            .map(|(member, &place)| {
+                let partners: Vec<_> = member.partners.iter().map(|&other| places[other]).collect();
+                self.orient(member, frame(&partners, place), poses[member.kind])
+            })
+            .collect();
         let at_scale = |scale: f64| -> Vec<Vec<Vec3>> {
-            let shifted = |(atoms, member): (&Vec<Vec3>, &Member)| {
-                atoms.iter().map(|&atom| atom + member.place * scale).collect()
+            let shifted = |(atoms, &place): (&Vec<Vec3>, &Vec3)| {
+                atoms.iter().map(|&atom| atom + place * scale).collect()
             };
-            oriented.iter().zip(&self.members).map(shifted).collect()
+            oriented.iter().zip(&places).map(shifted).collect()
         };
         // Draw the blocks in from afar, until they touch or their bonders start to pass each other.
         let widest = oriented.iter().flatten().map(|atom| atom.length()).fold(0.0, f64::max);
@@ -146,15 +152,18 @@ impl<'a> Assembly<'a> {
         }
     }
 
-    /// A member's atoms about the middle of its bonders, with its sites turned to their partners.
-    fn orient(&self, member: &Member, (conformer, twist): (usize, f64)) -> Vec<Vec3> {
+    /// A member's atoms about the middle of its bonders, with its sites turned to the given frame.
+    fn orient(
+        &self,
+        member: &Member,
+        [axis, y, z]: [Vec3; 3],
+        (conformer, twist): (usize, f64),
+    ) -> Vec<Vec3> {
         let block = self.blocks[member.kind];
         let conformer = &block.conformers[conformer];
         let bonders: Vec<_> =
             member.sites.iter().map(|&s| conformer[block.sites[s].bonder]).collect();
-        let partners: Vec<_> = member.partners.iter().map(|&p| self.members[p].place).collect();
         let from = frame(&bonders, bulge(conformer, &bonders));
-        let [axis, y, z] = frame(&partners, member.place);
         let (sin, cos) = twist.sin_cos();
         let to = [axis, y * cos + z * sin, z * cos - y * sin];
         let middle = Vec3::mean(bonders);

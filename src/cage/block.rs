@@ -2,7 +2,7 @@
 
 use super::field::{ForceField, to_points, to_position};
 use super::quench::{Tolerance, quench};
-use super::stereo::Stereo;
+use super::stereo::{Stereo, is_intact};
 use super::{CageError, KeepGoing, failed};
 use crate::chem::geometry::{Element, Embedder, Graph, Terms, Vec3};
 use crate::chem::molecule::Molecule;
@@ -118,7 +118,7 @@ fn conformers(embedder: &Embedder, keep_going: KeepGoing) -> Result<Vec<Vec<Vec3
         let (stereo, mut points) = (stereo(embedder, &positions), to_points(&positions));
         field.restrain(&stereo);
         let energy = quench(&mut field, &mut points, Tolerance::RANKING, keep_going)?;
-        if stereo.holds(&points) {
+        if stereo.holds(&points) && is_intact(&terms.stretches, &points) {
             found.push((energy, points.iter().map(to_position).collect()));
         }
         if found.len() == wanted {

@@ -28,7 +28,9 @@ pub struct Dynamics {
     /// The acceleration of each atom under a unit force.
     mobilities: Vec<f32>,
     /// In kelvin.
-    pub temperature: f32,
+    temperature: f32,
+    /// A force on every atom towards the centre, in kcal/mol/Å.
+    pub squeeze: f32,
     random: Pcg64Mcg,
     steps: usize,
 }
@@ -42,6 +44,7 @@ impl Dynamics {
             gradient: zeros,
             mobilities: atoms.iter().map(|a| KCAL / a.mass().max(LIGHTEST_MASS) as f32).collect(),
             temperature,
+            squeeze: 0.0,
             random: Pcg64Mcg::seed_from_u64(seed),
             steps: 0,
         };
@@ -67,8 +70,19 @@ impl Dynamics {
             self.kick(1.0 - FRICTION * TIME_STEP * BATH_INTERVAL as f32);
             // Far from the origin, single precision would lose digits.
             centre(&mut self.points);
+            self.pull(self.squeeze * TIME_STEP * BATH_INTERVAL as f32);
         }
         energy
+    }
+
+    /// Gives every atom this impulse towards the centre.
+    fn pull(&mut self, impulse: f32) {
+        let atoms = self.points.iter().zip(&self.mobilities);
+        for (velocity, (point, mobility)) in self.velocities.iter_mut().zip(atoms) {
+            let distance = to_position(point).length().max(1.0) as f32;
+            *velocity =
+                std::array::from_fn(|i| velocity[i] - impulse * mobility * point[i] / distance);
+        }
     }
 
     /// Keeps the share `kept` of each velocity and draws the rest from the heat bath.

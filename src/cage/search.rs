@@ -9,7 +9,7 @@ use super::assembly::Assembly;
 use super::dynamics::{Dynamics, STEPS_PER_PICOSECOND};
 use super::field::{ForceField, Point, to_points, to_position};
 use super::quench::{Tolerance, quench};
-use super::stereo::Stereo;
+use super::stereo::{Stereo, is_intact};
 use super::{CageError, KeepGoing, failed};
 use crate::chem::geometry::{Bend, FieldKind, Stretch, Terms, Vec3};
 
@@ -17,8 +17,9 @@ use crate::chem::geometry::{Bend, FieldKind, Stretch, Terms, Vec3};
 const TEMPERATURE: f32 = 700.0;
 /// A search that gains less than this in its last fifth has converged (kcal/mol).
 const SETTLED: f64 = 1.0;
-/// A bond this far from its length (Å) is threaded through a ring, or the cage cannot close.
-const MAX_STRETCH: f64 = 0.25;
+/// The inward force on each atom in successive intervals (kcal/mol/Å). Heat holds a cage open, so
+/// a short run would miss the folded shapes that are lowest in energy. Quenches feel no squeeze.
+const SQUEEZES: &[f32] = &[0.0, 0.2, 0.3, 0.4, 0.5];
 /// How many placements may fail before the cage is given up.
 const MAX_STARTS: usize = 40;
 
@@ -33,7 +34,7 @@ pub enum Effort {
     /// Five runs of 100 ps and 50 quenches.
     #[default]
     Standard,
-    /// 2 ns after 100 ps, and 50 quenches.
+    /// The paper's 2 ns after 100 ps, and 50 quenches.
     Paper,
 }
 
@@ -46,29 +47,17 @@ struct Schedule {
     /// Snapshots in each run, and the picoseconds between them.
     snapshots: usize,
     interval: usize,
-}
-
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+    squeezes: &'static [f32],
 }
 
 impl Effort {
     fn schedule(self) -> Schedule {
-        match self {
-            Self::Fast => Schedule {
-                starts: knob("STARTS", 8.0) as usize,
-                runs: 1,
-                equilibration: 0,
-                snapshots: knob("SNAPS", 25.0) as usize,
-                interval: 4,
-            },
-            Self::Standard => {
-                Schedule { starts: 20, runs: 5, equilibration: 0, snapshots: 10, interval: 10 }
-            }
-            Self::Paper => {
-                Schedule { starts: 20, runs: 1, equilibration: 100, snapshots: 50, interval: 40 }
-            }
-        }
+        let (starts, runs, equilibration, snapshots, interval, squeezes) = match self {
+            Self::Fast => (8, 1, 0, 25, 4, SQUEEZES),
+            Self::Standard => (20, 5, 0, 10, 10, SQUEEZES),
+            Self::Paper => (20, 1, 100, 50, 40, &[0.0][..]),
+        };
+        Schedule { starts, runs, equilibration, snapshots, interval, squeezes }
     }
 }
 
@@ -101,25 +90,26 @@ pub fn search(
     seed: u64,
     keep_going: KeepGoing,
 ) -> Result<Outcome, CageError> {
-    let placed = assembly.place(None::<&mut Pcg64Mcg>);
+    let mut random = Pcg64Mcg::seed_from_u64(seed);
+    let placed = assembly.place(0, &mut random);
     keep_going.check()?;
     let mut terms = Terms::new(&assembly.graph, &placed)?;
     keep_going.check()?;
     let mut field = ForceField::new(placed.len(), &terms);
     field.restrain(&assembly.stereo);
     terms.pairs = Vec::new();
-    let random = Pcg64Mcg::seed_from_u64(seed);
     let mut search = Search { assembly, terms, field, random, keep_going };
 
     let schedule = effort.schedule();
-    let starts = search.starts(placed, schedule.starts)?;
+    let starts = search.starts(schedule.starts)?;
     let mut best = starts[0].clone();
     let mut progress = Vec::new();
     for start in starts.iter().cycle().take(schedule.runs) {
         let seed = search.random.random();
         let mut dynamics = Dynamics::new(&assembly.graph.atoms, &start.points, TEMPERATURE, seed);
         search.run(&mut dynamics, schedule.equilibration)?;
-        for _ in 0..schedule.snapshots {
+        for &squeeze in schedule.squeezes.iter().cycle().take(schedule.snapshots) {
+            dynamics.squeeze = squeeze;
             search.run(&mut dynamics, schedule.interval)?;
             match search.minimum(dynamics.points().to_vec(), Tolerance::RANKING)? {
                 Some(found) if found.energy < best.energy => best = found,
@@ -135,10 +125,6 @@ pub fn search(
         }
     }
     let converged = progress[progress.len() * 4 / 5 - 1] - best.energy < SETTLED;
-    if knob("TRACE", 0.0) > 0.0 {
-        eprintln!("{:.0?} {:.0?}", starts.iter().map(|s| s.energy).collect::<Vec<_>>(), progress);
-    }
-
     let best = search.minimum(best.points.clone(), Tolerance::FINAL)?.unwrap_or(best);
     search.field.restrain(&Stereo::default());
     let energy = search.field.energy(&best.points);
@@ -148,14 +134,13 @@ pub fn search(
 
 impl Search<'_> {
     /// At least one closed cage, lowest in energy first.
-    fn starts(&mut self, first: Vec<Vec3>, wanted: usize) -> Result<Vec<Minimum>, CageError> {
-        let (mut starts, mut first) = (Vec::new(), Some(first));
+    fn starts(&mut self, wanted: usize) -> Result<Vec<Minimum>, CageError> {
+        let mut starts = Vec::new();
         for tried in 0..MAX_STARTS {
             if tried >= wanted && !starts.is_empty() {
                 break;
             }
-            let placed =
-                first.take().unwrap_or_else(|| self.assembly.place(Some(&mut self.random)));
+            let placed = self.assembly.place(tried, &mut self.random);
             let closed = self.close(to_points(&placed))?;
             starts.extend(self.minimum(closed, Tolerance::RANKING)?);
         }
@@ -206,10 +191,7 @@ impl Search<'_> {
         tolerance: Tolerance,
     ) -> Result<Option<Minimum>, CageError> {
         let energy = quench(&mut self.field, &mut points, tolerance, self.keep_going)?;
-        let intact = self.terms.stretches.iter().all(|bond| {
-            let [a, b] = bond.atoms.map(|atom| to_position(&points[atom]));
-            ((a - b).length() - bond.length).abs() < MAX_STRETCH
-        });
+        let intact = is_intact(&self.terms.stretches, &points);
         let sound = intact && energy.is_finite() && self.assembly.stereo.holds(&points);
         Ok(sound.then_some(Minimum { energy, points }))
     }

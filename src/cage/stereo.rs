@@ -1,7 +1,7 @@
-//! The stereochemistry that a cage must keep, as conditions on its geometry.
+//! The stereochemistry and bonds that a cage must keep, as conditions on its geometry.
 
 use super::field::{Point, to_position};
-use crate::chem::geometry::{Atom, Element, Graph, Vec3};
+use crate::chem::geometry::{Atom, Element, Graph, Stretch, Vec3};
 
 /// The bonds from the first atom to the other three span a positive volume.
 #[derive(Clone, Copy, Debug)]
@@ -77,4 +77,12 @@ impl Stereo {
         self.centres.iter().all(|centre| Vec3::volume(at(centre.atoms)) > centre.floor / 2.0)
             && self.double_bonds.iter().all(|b| b.sign * Vec3::dihedral_cosine(at(b.atoms)) > 0.5)
     }
+}
+
+/// A bond far from its length is threaded through a ring, or holds shut a cage that cannot close.
+pub fn is_intact(bonds: &[Stretch], points: &[Point]) -> bool {
+    bonds.iter().all(|bond| {
+        let [a, b] = bond.atoms.map(|atom| to_position(&points[atom]));
+        ((a - b).length() / bond.length - 1.0).abs() < 0.17
+    })
 }

@@ -69,6 +69,7 @@ fn boron_falls_back_to_uff_and_says_so() {
 #[test]
 fn pairs_that_cannot_be_built_say_why() {
     let long = format!("N{}N", "C".repeat(110));
+    let boron = "NCB(C)c1ccc(cc1)-c1ccc(cc1)-c1ccc(cc1)-c1ccc(CN)cc1";
     let (cube, tri4_tri4) = (Some(Topology::Tri8Di12), Some(Topology::Tri4Tri4));
     for (aldehyde, amine, topology, code, cause) in [
         ("NCCN", TRIALDEHYDE, None, InputCode::WrongRole, "wrong way round"),
@@ -77,6 +78,7 @@ fn pairs_that_cannot_be_built_say_why() {
         (TRIALDEHYDE, "NCCN", tri4_tri4, InputCode::WrongRole, "three of each"),
         (TRIALDEHYDE, "NCC(N", None, InputCode::InvalidSmiles, "The amine: "),
         (TRIALDEHYDE, &long, None, InputCode::LimitExceeded, "2052 atoms"),
+        (TRIALDEHYDE, boron, cube, InputCode::LimitExceeded, "too many for UFF"),
         (TRIALDEHYDE, "NCc1ccc(CN)[se]1", None, InputCode::UnsupportedElement, "covers Se"),
         (TRIALDEHYDE, "NC[C@]12CC[C@@](CN)(C1)CC2", None, InputCode::CageFailed, "stereochemistry"),
     ] {
@@ -92,5 +94,33 @@ fn a_build_stops_the_first_time_that_it_is_told_to() {
         let keep_going = || asked.replace(asked.get() + 1) < allowed;
         let outcome = build(&request(DIALDEHYDE, TRIAMINE, Some(Topology::Tri2Di3)), &keep_going);
         assert_eq!((outcome, asked.get()), (Err(CageError::Stopped), allowed + 1));
+    }
+}
+
+#[test]
+fn every_topology_joins_all_its_groups_and_loses_their_water() {
+    use block::{BuildingBlock, Role};
+    use rand::SeedableRng;
+
+    use crate::chem::molecule::Molecule;
+
+    let block = |smiles, role| {
+        BuildingBlock::new(&Molecule::parse(smiles).unwrap(), role, KeepGoing(&|| true)).unwrap()
+    };
+    let aldehyde = block(TRIALDEHYDE, Role::Aldehyde);
+    let amines = ["NCCN", TRIAMINE].map(|smiles| block(smiles, Role::Amine { aromatic: false }));
+    for topology in Topology::ALL {
+        let amine = &amines[usize::from(topology == Topology::Tri4Tri4)];
+        let blocks = topology.blocks(3, amine.sites.len() as u32).unwrap();
+        let assembly = assembly::Assembly::new(topology, &aldehyde, amine);
+        let atoms = blocks.aldehydes * 18 + blocks.amines * amine.graph.atoms.len() as u32;
+        assert_eq!(assembly.graph.atoms.len() as u32, atoms - 3 * blocks.imines);
+        assert_eq!(assembly.imines.len() as u32, blocks.imines);
+        for start in 0..4 {
+            let placed = assembly.place(start, &mut rand_pcg::Pcg64Mcg::seed_from_u64(0));
+            let gap = |&[a, b]: &[usize; 2]| (placed[a] - placed[b]).length();
+            let widest = assembly.imines.iter().map(gap).fold(0.0, f64::max);
+            assert!(widest < 12.0, "{topology} starts with a gap of {widest} Å");
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Pore analysis, after pywindow (Miklitz and Jelfs, J. Chem. Inf. Model. 2018).
 
-mod simplex;
+mod climb;
+mod newton;
 mod spheres;
 #[cfg(test)]
 mod tests;
@@ -9,13 +10,17 @@ mod windows;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use self::climb::Climb;
 use self::spheres::Spheres;
-use super::Structure;
+use super::{Label, Structure, Topology};
 use crate::chem::geometry::Vec3;
 use crate::diagnostic::{InputCode, InputError};
 
 /// No molecule is this wide (Å). Coordinates past it are damaged or in another unit.
 const MAX_EXTENT: f64 = 2_000.0;
+/// The cavity's centre moves while the sphere's radius gains this much for each ångström. Along
+/// a flatter ridge it would drift towards a window.
+const LEAST_SLOPE: f64 = 0.25;
 
 /// A molecule's cavity and windows. All are diameters in ångströms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -33,27 +38,44 @@ pub struct Pores {
 
 pub fn pores(structure: &Structure) -> Result<Pores, InputError> {
     let spheres = Spheres::new(structure);
-    let max_diameter = spheres.max_diameter();
+    let (radius, max_diameter) = (spheres.clearance(Vec3::ZERO), spheres.max_diameter());
     if max_diameter > MAX_EXTENT {
         let detail = format!("the structure is over {MAX_EXTENT} Å across; are these ångströms?");
         return Err(InputError::new(InputCode::InvalidStructure, detail));
     }
-    let radius = spheres.clearance(Vec3::ZERO);
-    let (widest, windows) = if radius > 0.0 {
-        // The centre stays in the first sphere, or it would leave through a window.
-        let clearance = |point| {
-            let inside = Vec3(point).length() <= radius;
-            if inside { spheres.clearance(Vec3(point)) } else { f64::NEG_INFINITY }
-        };
-        let (centre, widest) = simplex::maximise(clearance, [0.0; 3], 0.1 * radius);
-        (widest, windows::find(&spheres.centred_on(Vec3(centre)), max_diameter / 2.0))
-    } else {
-        (radius, Vec::new())
-    };
-    Ok(Pores {
-        pore_diameter: 2.0 * radius,
-        pore_diameter_opt: 2.0 * widest,
+    let pore_diameter = 2.0 * radius;
+    if radius <= 0.0 {
+        let windows = Vec::new();
+        return Ok(Pores {
+            pore_diameter,
+            pore_diameter_opt: pore_diameter,
+            max_diameter,
+            windows,
+        });
+    }
+    // Outside the first sphere, the centre would be leaving through a window.
+    let climb = Climb { reach: radius, least_slope: LEAST_SLOPE, normal: Vec3::ZERO };
+    let centred = spheres.centred_on(climb.top(&spheres, Vec3::ZERO));
+    let measure = |spheres: &Spheres| Pores {
+        pore_diameter,
+        pore_diameter_opt: 2.0 * centred.clearance(Vec3::ZERO),
         max_diameter,
-        windows,
-    })
+        windows: windows::find(spheres, max_diameter / 2.0),
+    };
+    // Windows depend on where the rays fall. Cast as pywindow casts them, along the file's axes,
+    // they have its sizes. Cast along the molecule's own, they are the same for every file. So
+    // three casts along its own axes vote on the label, and the file's stands only if it agrees.
+    let as_filed = measure(&spheres.centred_on(newton::stall(&spheres, radius)));
+    let [x, y, z] = spheres.own_axes();
+    let [first, second, third] =
+        [[x, y, z], [y, z, x], [z, x, y]].map(|axes| measure(&centred.along(axes)));
+    let own = if labels(&second) == labels(&third) { second } else { first };
+    Ok(if labels(&as_filed) == labels(&own) { as_filed } else { own })
+}
+
+/// The label as the default topology, and as another that has this many windows of one kind.
+fn labels(pores: &Pores) -> (Label, Option<Label>) {
+    let fits = |topology: &Topology| topology.layout().windows == [pores.windows.len()];
+    let other = Topology::ALL.into_iter().filter(|&other| other != Topology::default()).find(fits);
+    (pores.label(Topology::default()), other.map(|topology| pores.label(topology)))
 }

@@ -30,8 +30,7 @@ struct Sphere {
 pub struct Spheres(Vec<Sphere>);
 
 impl Spheres {
-    /// The origin is the centre of mass. The axes come from the molecule's own outermost atoms,
-    /// so nothing downstream depends on how a file turns or orders them.
+    /// The origin is the centre of mass.
     pub fn new(structure: &Structure) -> Self {
         let atoms = structure.graph().atoms.iter().zip(structure.positions());
         let (moment, mass) =
@@ -39,15 +38,22 @@ impl Spheres {
                 (moment + at * atom.element.mass(), mass + atom.element.mass())
             });
         let origin = moment * mass.recip();
+        Self::sorted(atoms.map(|(atom, &at)| (at - origin, radius(atom.element))))
+    }
+
+    /// Axes fixed by the outermost atoms, however a file turns or orders them.
+    pub fn own_axes(&self) -> [Vec3; 3] {
         let outermost = |measure: &dyn Fn(Vec3) -> f64| {
-            let offsets = structure.positions().iter().map(|&position| position - origin);
-            offsets.max_by(|&a, &b| measure(a).total_cmp(&measure(b))).unwrap_or_default()
+            let centres = self.0.iter().map(|sphere| sphere.centre);
+            centres.max_by(|&a, &b| measure(a).total_cmp(&measure(b))).unwrap_or_default()
         };
         let first = outermost(&Vec3::length_squared);
         // The small lean towards `first` parts the atoms that a symmetry would leave tied.
-        let second = outermost(&|atom| atom.cross(first).length() + 0.1 * atom.dot(first));
-        let axes = first.axes(second);
-        Self::sorted(atoms.map(|(atom, &at)| ((at - origin).along(axes), radius(atom.element))))
+        first.axes(outermost(&|atom| atom.cross(first).length() + 0.1 * atom.dot(first)))
+    }
+
+    pub fn along(&self, axes: [Vec3; 3]) -> Self {
+        Self::sorted(self.0.iter().map(|sphere| (sphere.centre.along(axes), sphere.radius)))
     }
 
     fn sorted(spheres: impl Iterator<Item = (Vec3, f64)>) -> Self {
@@ -60,6 +66,18 @@ impl Spheres {
 
     pub fn centred_on(&self, origin: Vec3) -> Self {
         Self::sorted(self.0.iter().map(|sphere| (sphere.centre - origin, sphere.radius)))
+    }
+
+    /// The same, less the atoms whose surfaces are further than `distance` from `origin`.
+    pub fn within(&self, distance: f64, origin: Vec3) -> Self {
+        let moved = self.0.iter().map(|sphere| (sphere.centre - origin, sphere.radius));
+        Self::sorted(
+            moved.filter(|(at, radius)| at.length_squared() <= (distance + radius).powi(2)),
+        )
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
     }
 
     pub fn max_diameter(&self) -> f64 {
@@ -80,31 +98,46 @@ impl Spheres {
 
     /// The distance from `point` to the nearest surface; negative inside an atom.
     pub fn clearance(&self, point: Vec3) -> f64 {
-        let (mut nearest, offset) = (f64::INFINITY, point.length());
+        self.nearest(point).0
+    }
+
+    /// The direction from the nearest atom to `point`.
+    pub fn away(&self, point: Vec3) -> Vec3 {
+        (point - self.nearest(point).1).unit().unwrap_or_default()
+    }
+
+    /// The clearance at `point`, and the centre of the atom that sets it.
+    fn nearest(&self, point: Vec3) -> (f64, Vec3) {
+        let (mut nearest, offset) = ((f64::INFINITY, Vec3::ZERO), point.length());
         for sphere in &self.0 {
-            if sphere.gap - offset >= nearest {
+            if sphere.gap - offset >= nearest.0 {
                 break;
             }
-            let squared = (sphere.centre - point).length_squared();
-            if squared < (nearest + sphere.radius).powi(2) {
-                nearest = nearest.min(squared.sqrt() - sphere.radius);
+            let (squared, reach) =
+                ((sphere.centre - point).length_squared(), nearest.0 + sphere.radius);
+            if reach > 0.0 && squared < reach * reach {
+                nearest = (squared.sqrt() - sphere.radius, sphere.centre);
             }
         }
         nearest
     }
 
     /// The narrowest point of the ray from the origin along the unit vector `direction`, or `None`
-    /// if the ray touches an atom.
-    pub fn neck(&self, direction: Vec3) -> Option<Neck> {
+    /// if the ray touches an atom. `probe` gives the depth to try for an atom at a given depth.
+    pub fn neck(&self, direction: Vec3, probe: impl Fn(f64) -> f64) -> Option<Neck> {
         let mut neck = Neck { depth: 0.0, clearance: self.0.first()?.gap };
         for sphere in &self.0 {
-            let depth = sphere.centre.dot(direction);
-            let squared = sphere.centre.length_squared() - depth * depth;
-            if depth > 0.0 && squared < (neck.clearance + sphere.radius).powi(2) {
-                neck = Neck { depth, clearance: squared.max(0.0).sqrt() - sphere.radius };
-                if neck.clearance <= 0.0 {
-                    return None;
-                }
+            let (abreast, reach) = (sphere.centre.dot(direction), neck.clearance + sphere.radius);
+            let across = sphere.centre.length_squared() - abreast * abreast;
+            if abreast <= 0.0 || across >= reach * reach {
+                continue;
+            }
+            let depth = probe(abreast);
+            let clearance = (across + (depth - abreast).powi(2)).max(0.0).sqrt() - sphere.radius;
+            if clearance <= 0.0 {
+                return None;
+            } else if clearance < neck.clearance {
+                neck = Neck { depth, clearance };
             }
         }
         Some(neck)

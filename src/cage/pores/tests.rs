@@ -64,3 +64,15 @@ fn a_structure_wider_than_any_molecule_is_refused() {
     let scaled = rings(&BARREL).into_iter().map(|atom| atom * 200.0);
     assert!(pores(&carbons(scaled)).unwrap_err().detail.contains("ångströms"));
 }
+
+#[test]
+fn thin_struts_part_the_windows_of_a_very_large_cage() {
+    let corners = [[1., 1., 1.], [1., -1., -1.], [-1., 1., -1.], [-1., -1., 1.]].map(Vec3);
+    let edges = (0..4).flat_map(|a| (0..a).map(move |b| (corners[a], corners[b])));
+    let arcs = edges.flat_map(|(a, b)| {
+        (0..=60).map(move |i| (a + (b - a) * (f64::from(i) / 60.0)).unit().unwrap() * 35.0)
+    });
+    let found = pores(&carbons(arcs)).unwrap();
+    assert_eq!(found.windows.len(), 4);
+    assert_eq!(found.label(Topology::Tri4Di6), Label::Persistent, "{found:?}");
+}

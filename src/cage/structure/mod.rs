@@ -12,7 +12,7 @@ use crate::chem::geometry::{Atom, Element, Graph, Vec3};
 use crate::diagnostic::{InputCode, InputError};
 
 /// The most atoms that a structure file may hold.
-pub const MAX_STRUCTURE_ATOMS: usize = 10_000;
+pub const MAX_STRUCTURE_ATOMS: usize = 5_000;
 /// Past this (Å), a coordinate no longer fits the columns of a molfile.
 const MAX_COORDINATE: f64 = 9_999.0;
 

@@ -124,7 +124,7 @@ fn errors_name_their_cause() {
         (" \n", "empty"),
         ("NCCN", "not an XYZ"),
         ("0\n\n", "no atoms"),
-        ("99999999999999999999999\n", "at most 10000 atoms"),
+        ("99999999999999999999999\n", "at most 5000 atoms"),
         (&XYZ.replacen('4', "6", 1), "after 4 of its 6"),
         (&XYZ.replacen('4', "2", 1), "line 5: there are more atoms"),
         (&XYZ.replace("1.2", "1,2"), "line 4: expected a coordinate"),

@@ -1,5 +1,7 @@
 //! Conformers of one molecule by distance geometry, and the stereoisomer that a conformer shows.
 
+use std::f64::consts::TAU;
+
 use chematic_3d::rdkit_embed::{
     RdkitEmbedExtraOptions, RdkitEmbedOptions, rdkit_embed_molecule_ext,
 };
@@ -13,6 +15,10 @@ use crate::diagnostic::{InputCode, InputError};
 const DOUBLE_BOND: u8 = 2;
 const SP2: u8 = 3;
 const STEREO_ANY: u8 = 1;
+
+/// Embedding cannot be interrupted, and its time grows as the cube of the atoms. Past this many
+/// it leaves out the hydrogens.
+const MAX_EMBEDDED_ATOMS: usize = 150;
 
 pub struct Embedder {
     /// As parsed. The other forms keep its atom numbers and append the hydrogens.
@@ -89,8 +95,10 @@ impl Embedder {
         let mut extra = RdkitEmbedExtraOptions::default();
         // Each way of starting fails on molecules that the other copes with.
         extra.use_random_coords = attempt % 2 == 1;
-        let conformer = rdkit_embed_molecule_ext(&self.with_hydrogens, &options, &extra).ok()?;
-        let mut positions: Vec<_> = conformer.into_iter().map(Vec3).collect();
+        let is_small = self.graph.atoms.len() <= MAX_EMBEDDED_ATOMS;
+        let molecule = if is_small { &self.with_hydrogens } else { &self.skeleton };
+        let conformer = rdkit_embed_molecule_ext(molecule, &options, &extra).ok()?;
+        let mut positions = with_hydrogens(&self.graph, conformer.into_iter().map(Vec3).collect());
         for bond in self.double_bonds.iter().filter(|bond| bond.open) {
             let corners = bond.atoms.map(|atom| positions[atom]);
             if Vec3::dihedral_cosine(corners) > 0.0 {
@@ -140,6 +148,26 @@ impl Embedder {
     }
 }
 
+/// Adds rough positions for the atoms of `graph` that follow those already `placed`.
+fn with_hydrogens(graph: &Graph, placed: Vec<Vec3>) -> Vec<Vec3> {
+    let mut positions = placed.clone();
+    positions.resize(graph.atoms.len(), Vec3::ZERO);
+    for (&centre, around) in placed.iter().zip(graph.neighbours()) {
+        let (heavy, hydrogens): (Vec<_>, Vec<_>) = around.iter().partition(|&&a| a < placed.len());
+        let bonds: Vec<_> =
+            heavy.iter().filter_map(|&a: &usize| (placed[a] - centre).unit()).collect();
+        let axes =
+            (-Vec3::mean(bonds.iter().copied())).axes(bonds.first().copied().unwrap_or_default());
+        let spread = if hydrogens.len() == 1 && heavy.len() > 1 { 0.0 } else { 0.9 };
+        for (index, &hydrogen) in hydrogens.iter().enumerate() {
+            let (sin, cos) = (TAU * index as f64 / hydrogens.len() as f64).sin_cos();
+            let offset = Vec3([1.1 - spread / 2.0, spread * sin, spread * cos]);
+            positions[hydrogen] = centre + offset.spanned_by(axes);
+        }
+    }
+    positions
+}
+
 fn double_bonds(view: &RdkitMolView) -> Vec<DoubleBond> {
     let is_planar = |atom: usize| view.atoms[atom].hybridization == SP2;
     let largest_substituent = |atom, across| {
@@ -173,4 +201,32 @@ fn branch(view: &RdkitMolView, root: usize, start: usize) -> Vec<usize> {
         next += 1;
     }
     atoms
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_conformer_shows_the_isomer_that_was_embedded() {
+        let large = format!("C/C=C\\[C@H](N)C{}C", "C(C)(C)".repeat(16));
+        for smiles in
+            ["C[C@H](N)O", "C[C@@H](N)O", "C/C=C\\C[S@](C)=O", "N[C@H]1C[C@@H](O)C1", &large]
+        {
+            let canonical = |smiles: &str| {
+                chematic_smiles::rdkit_canonical_smiles(&chematic_smiles::parse(smiles).unwrap())
+            };
+            let marked = Embedder::new(smiles).unwrap();
+            let positions = (0..20).find_map(|attempt| marked.embed(attempt)).unwrap();
+            let bare = Embedder::new(&smiles.replace(['@', '/', '\\'], "")).unwrap();
+            assert_eq!(
+                canonical(&bare.isomer(&positions).unwrap()).unwrap(),
+                canonical(smiles).unwrap()
+            );
+            for bond in &marked.graph.bonds {
+                let length = (positions[bond.atoms[0]] - positions[bond.atoms[1]]).length();
+                assert!((0.9..2.0).contains(&length), "{smiles}: {bond:?}");
+            }
+        }
+    }
 }

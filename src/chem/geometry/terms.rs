@@ -18,6 +18,8 @@ const MILLIDYNE: f64 = 143.9325;
 const COULOMB: f64 = 332.0716;
 /// A distance that leaves out no pair.
 const NO_CUTOFF: f64 = 1e9;
+/// Setting up UFF lists every smallest ring, and each para-phenylene in a macrocycle doubles them.
+const MAX_UFF_RINGS: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "UPPERCASE")]
@@ -101,6 +103,13 @@ impl Terms {
         let positions: Vec<_> = positions.iter().map(|position| position.0).collect();
         if let Some(terms) = Self::mmff94(&molecule, &positions) {
             return Ok(terms);
+        }
+        if chematic_perception::relevant_cycles(&molecule, MAX_UFF_RINGS).is_err() {
+            let detail = format!(
+                "MMFF94 does not cover it, and it has over {MAX_UFF_RINGS} distinct smallest \
+                 rings, which is too many for UFF"
+            );
+            return Err(InputError::new(InputCode::LimitExceeded, detail));
         }
         // UFF would silently leave an atom that it cannot type out of every term.
         let labels = rdkit_uff_atom_labels(&molecule);
