@@ -30,6 +30,7 @@ def varied(precursors: str) -> list[str]:
 
 
 def shaken(molfile: str) -> str:
+    """Off any minimum, and off the straight angles where a bend has no gradient."""
     molecule, noise = read(molfile), random.Random(0)
     conformer = molecule.GetConformer()
     for atom, position in enumerate(conformer.GetPositions()):
@@ -51,7 +52,7 @@ def energy(molfile: str) -> dict[str, Any]:
 
 def energies(request: dict[str, Any]) -> list[dict[str, Any]]:
     cages = request["cages"]
-    molfiles = cages + [shaken(cage) for cage in cages] + varied(request["precursors"])
+    molfiles = cages + [shaken(molfile) for molfile in cages + varied(request["precursors"])]
     return [energy(molfile) for molfile in molfiles]
 
 

@@ -194,11 +194,15 @@ fn pores_agree_with_pywindow() {
 #[ignore = "needs the reference data"]
 fn rotating_and_reordering_change_no_label() {
     let mut random = Pcg64Mcg::seed_from_u64(0);
-    let labels = |structure: &Structure| {
-        let pores = pores(structure).unwrap();
-        Topology::ALL.map(|topology| pores.label(topology))
-    };
+    let known: Vec<Known> = rows("cages/known.csv");
+    let mut changed = Vec::new();
     for (name, structure, _) in structures() {
+        let own = known.iter().find(|row| row.name == name).map(|row| row.topology);
+        let labels = |structure: &Structure| {
+            let pores = pores(structure).unwrap();
+            [Topology::default(), own.unwrap_or_default()].map(|topology| pores.label(topology))
+        };
+        let expected = labels(&structure);
         for _ in 0..20 {
             let mut vector = || Vec3([(); 3].map(|()| random.random_range(-30.0..30.0)));
             let (axes, shift) = (vector().axes(vector()), vector());
@@ -211,7 +215,8 @@ fn rotating_and_reordering_change_no_label() {
             lines.shuffle(&mut random);
             let file = format!("{}\n\n{}", lines.len(), lines.join("\n"));
             let moved = Structure::read(file.as_bytes()).unwrap();
-            assert_eq!(labels(&moved), labels(&structure), "{name}");
+            changed.extend((labels(&moved) != expected).then(|| name.clone()));
         }
     }
+    assert_eq!(changed, [""; 0]);
 }

@@ -73,9 +73,10 @@ pub fn pores(structure: &Structure) -> Result<Pores, InputError> {
     Ok(if labels(&as_filed) == labels(&own) { as_filed } else { own })
 }
 
-/// The label as the default topology, and as another that has this many windows of one kind.
-fn labels(pores: &Pores) -> (Label, Option<Label>) {
-    let fits = |topology: &Topology| topology.layout().windows == [pores.windows.len()];
-    let other = Topology::ALL.into_iter().filter(|&other| other != Topology::default()).find(fits);
-    (pores.label(Topology::default()), other.map(|topology| pores.label(topology)))
+/// The labels for the topologies that have three, four or six windows of one kind.
+fn labels(pores: &Pores) -> (Option<Label>, [Label; 2]) {
+    // A cage with three windows shows six if wide blocks part each in two.
+    let may_have_three = !matches!(pores.windows.len(), 4 | 5);
+    let others = [Topology::Tri4Di6, Topology::Tri4Tri4].map(|topology| pores.label(topology));
+    (may_have_three.then(|| pores.label(Topology::Tri2Di3)), others)
 }

@@ -42,7 +42,7 @@ impl Structure {
         if text.trim().is_empty() {
             return Err(InputError::new(InputCode::EmptyInput, "the structure file is empty"));
         }
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
         let lines = text.lines().zip(1..).map(|(text, number)| Line { text, number });
         let mut structure = Self::empty();
         if let Some(start) = molfile::counts_line(lines.clone()) {

@@ -8,6 +8,14 @@ pub fn is_atom(line: Line) -> bool {
 }
 
 pub fn read<'a>(lines: impl Lines<'a>, structure: &mut Structure) -> Result<(), InputError> {
+    let is_displaced = |line: &Line| {
+        !line.text.starts_with(|c: char| c.is_ascii_uppercase())
+            && (line.text.contains("ATOM  ") || line.text.contains("HETATM"))
+    };
+    // Skipping it like any unknown record would silently lose an atom.
+    if let Some(line) = lines.clone().find(is_displaced) {
+        return Err(line.expected("a record that starts in the first column", line.text));
+    }
     let model = lines.skip_while(|&line| !is_atom(line));
     let model = model.take_while(|line| !matches!(line.columns(0, 6), "ENDMDL" | "END"));
     let atoms = model.filter(|&line| is_atom(line));

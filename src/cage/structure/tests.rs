@@ -76,6 +76,7 @@ fn every_format_reads_however_it_was_saved() {
             format!("\n\n{text}\n\n"),
             text.trim().to_owned(),
             text.to_uppercase(),
+            text.replace(' ', "\u{a0}"),
             text.replace(" O ", " o ").replace("Cl", "cl").replace("CL", "cl"),
             text.repeat(2),
             each_line(text, |line| format!("{line}  ")),
@@ -133,6 +134,7 @@ fn errors_name_their_cause() {
         (&MOL.replace("  1  4  1", "  1  5  1"), "line 11: expected an atom's number"),
         (&MOL.replace("  4  3", "  4  4"), "fewer atoms or bonds"),
         (&V3000.replace("COUNTS 4", "COUNTS 5"), "fewer atoms or bonds"),
+        (&PDB.replace("HETATM    2", " HETATM    2"), "line 3: expected a record"),
         (&drawing, "flat drawing"),
     ] {
         let detail = read(text).unwrap_err().detail;
