@@ -35,7 +35,7 @@ def shaken(molfile: str) -> str:
     conformer = molecule.GetConformer()
     for atom, position in enumerate(conformer.GetPositions()):
         conformer.SetAtomPosition(atom, [x + noise.uniform(-0.05, 0.05) for x in position])
-    return Chem.MolToMolBlock(molecule)
+    return str(Chem.MolToMolBlock(molecule))
 
 
 def energy(molfile: str) -> dict[str, Any]:
