@@ -14,7 +14,7 @@ use crate::{
 
 const MAX_ELEMENTS: usize = 6;
 /// The most combinations of coefficients that one request scores.
-const MAX_COMBINATIONS: u64 = 50_000;
+const MAX_COMBINATIONS: u64 = 21_000;
 const DEFAULT_COEFFICIENT: u32 = 20;
 /// Enough for every ratio of a binary system.
 const DEFAULT_LIMIT: usize = 300;
@@ -24,7 +24,7 @@ pub struct ExploreRequest {
     /// Two to six element symbols. Every result holds all of them.
     #[schema(example = json!(["Li", "Fe", "O"]))]
     pub elements: Vec<String>,
-    /// The largest coefficient to try. The default is 20, or 14, 8 and 6 for four to six elements.
+    /// The largest coefficient to try. The default is 20, or 12, 7 and 5 for four to six elements.
     pub max_coefficient: Option<u32>,
     /// How many of the best to return. The default is 300.
     pub limit: Option<usize>,

@@ -149,9 +149,15 @@ pub fn ensure_enough(rows: usize, what: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
+fn announce(options: &TrainOptions) {
+    // Each fit then adds its own steps.
+    options.progress.set_length(0);
+    options.progress.set_message("Reading the data");
+}
+
 impl Study {
     pub fn read(options: &TrainOptions) -> anyhow::Result<Self> {
-        options.progress.set_message("Reading the data");
+        announce(options);
         if options.data.is_dir() {
             return Self::reference(options);
         }
@@ -214,7 +220,7 @@ impl Study {
 
 impl Stability {
     pub fn read(options: &TrainOptions) -> anyhow::Result<Self> {
-        options.progress.set_message("Reading the data");
+        announce(options);
         if options.data.is_dir() {
             return Self::reference(options);
         }

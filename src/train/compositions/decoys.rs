@@ -32,8 +32,10 @@ pub enum Change {
     Cations,
     /// All but one element.
     Swap,
-    /// The elements.
+    /// The elements, in a ratio that is near its own or that another compound has.
     Ratio,
+    /// The elements, with coefficients from 1 to this, as when a system is explored.
+    Amounts(u32),
 }
 
 /// Where new elements come from.
@@ -163,9 +165,9 @@ impl<'a> Decoys<'a> {
         };
         let mut slots = Slots::from_slice(parent.counts());
         match change {
-            Change::Random(largest) => {
+            Change::Random(largest) | Change::Amounts(largest) => {
                 slots.iter_mut().for_each(|slot| slot.1 = rng.random_range(1..=largest));
-                redraw(&slots, |_| true, pool, rng)
+                redraw(&slots, |_| matches!(change, Change::Random(_)), pool, rng)
             }
             Change::Pattern => redraw(&slots, |_| true, pool, rng),
             Change::Cations => redraw(&slots, |element| element != Element::O, pool, rng),

@@ -43,13 +43,13 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            networks: 2,
+            networks: 5,
             member: [128, 96],
             head: [128, 64],
-            rate: 3e-3,
+            rate: 5e-3,
             weight_decay: 0.05,
             dropout: 0.0,
-            epochs: 50.0,
+            epochs: 40.0,
         }
     }
 }
@@ -151,7 +151,7 @@ pub fn train(data: &Stability, options: &TrainOptions) -> anyhow::Result<Vec<u8>
         ),
         threshold: STABLE,
         training_data: format!("{} compositions with computed energies.", data.all.len()),
-        domain: "Compounds like those that it was trained on. Far from them it errs low.".into(),
+        domain: "Compounds like those that it was trained on.".into(),
         credit: data.credit.clone(),
         evaluation: format!(
             "A second model, fitted on {} rows, scored {} others. Precision and recall are for \

@@ -3,16 +3,16 @@
 //! Every figure comes from a model that saw none of the rows it is measured on. The model that is
 //! kept is a second one, fitted on everything.
 
-pub mod corpus;
-pub mod data;
+mod corpus;
+mod data;
 mod decoys;
-pub mod exam;
-pub mod hull;
+mod exam;
+mod hull;
 mod own;
-pub mod plus;
+mod plus;
 mod report;
-pub mod run;
-pub mod synthnn;
+mod run;
+mod synthnn;
 #[cfg(test)]
 mod tests;
 

@@ -24,7 +24,7 @@ use crate::{
 
 /// A batch takes its made rows from one fold and its analogues from the others, so that no row
 /// sees itself.
-const FOLDS: usize = 12;
+const FOLDS: usize = 20;
 /// The share of compounds and their decoys that is lightly doped, keeping its label.
 const DOPED_SHARE: f64 = 0.08;
 
@@ -41,7 +41,7 @@ enum Kind {
 }
 
 /// The score is the chance of "made" among candidates with these shares of each [`Kind`].
-const MIX: [f32; KINDS] = [1.0, 0.5, 0.1, 0.33, 0.1, 0.2, 0.09];
+const MIX: [f32; KINDS] = [1.0, 0.5, 0.1, 0.33, 0.14, 0.2, 0.09];
 /// Added to the logit of a kind that the data has none of.
 const NEVER: f32 = -50.0;
 
@@ -52,6 +52,8 @@ enum Source {
     Unseen,
     /// Such a compound, or at times one that the catalogue holds, as when a user varies a known one.
     Parent,
+    /// Any compound.
+    Listed,
     /// Any compound, doped lightly.
     Host,
     /// Any compound, mixed with one of its analogues.
@@ -66,7 +68,7 @@ const MADE_A_BATCH: usize = 96;
 
 /// How many of what go into one batch.
 #[rustfmt::skip]
-const BATCH: [(usize, Kind, Source, Option<(Change, Draw)>); 18] = [
+const BATCH: [(usize, Kind, Source, Option<(Change, Draw)>); 22] = [
     (MADE_A_BATCH, Kind::Made, Source::Unseen, None),
     (6, Kind::Made, Source::Host, None),
     (5, Kind::Made, Source::Blend, None),
@@ -79,7 +81,11 @@ const BATCH: [(usize, Kind, Source, Option<(Change, Draw)>); 18] = [
     (8, Kind::Pattern, Source::Unseen, Some((Change::Pattern, Draw::Uniform))),
     (256, Kind::Swap, Source::Parent, Some((Change::Swap, Draw::Prevalent))),
     (8, Kind::Swap, Source::Parent, Some((Change::Swap, Draw::Uniform))),
-    (48, Kind::Ratio, Source::Parent, Some((Change::Ratio, Draw::Prevalent))),
+    (28, Kind::Ratio, Source::Unseen, Some((Change::Ratio, Draw::Prevalent))),
+    (16, Kind::Ratio, Source::Listed, Some((Change::Ratio, Draw::Prevalent))),
+    (10, Kind::Ratio, Source::Listed, Some((Change::Amounts(8), Draw::Prevalent))),
+    (10, Kind::Ratio, Source::Listed, Some((Change::Amounts(20), Draw::Prevalent))),
+    (6, Kind::Ratio, Source::Doped, Some((Change::Amounts(8), Draw::Prevalent))),
     (64, Kind::Theoretical, Source::Theoretical, None),
     (48, Kind::WrongDoped, Source::Doped, Some((Change::Cations, Draw::Doped))),
     (4, Kind::WrongDoped, Source::Doped, Some((Change::Cations, Draw::Uniform))),
@@ -94,7 +100,7 @@ pub struct Settings {
     pub rate: f32,
     pub weight_decay: f32,
     pub dropout: f32,
-    /// The share of decoys whose parent is in the catalogue.
+    /// The share of swaps whose parent is in the catalogue.
     pub seen_parents: f64,
     /// Passes over the made rows.
     pub epochs: f32,
@@ -188,7 +194,7 @@ impl Examples<'_> {
         let start = match source {
             Source::Parent if rng.random_bool(self.settings.seen_parents) => made.choose(rng)?,
             Source::Unseen | Source::Parent => self.unseen.choose(rng)?,
-            Source::Host => made.choose(rng)?,
+            Source::Listed | Source::Host => made.choose(rng)?,
             Source::Blend => return self.decoys.blend(made.choose(rng)?, self.catalogue, rng),
             Source::Element => &Reduced::from_counts([*made.choose(rng)?.counts().choose(rng)?]),
             Source::Doped => doped.choose(rng)?,

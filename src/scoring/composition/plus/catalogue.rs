@@ -133,6 +133,9 @@ impl Catalogue {
         element: Element,
         own: u128,
     ) -> [f32; EVIDENCE] {
+        if fillers.is_empty() {
+            return [0.0; _];
+        }
         let (total, same) = sightings(fillers, element, own);
         // An element's pair with itself is all zeros, so only other own fillers need setting aside.
         let [replaces, best, share] = if own & !(1 << element.index()) == 0 {
