@@ -14,6 +14,8 @@ use states::{State, states};
 const TOLERANCE: f64 = 1e-3;
 /// A second state of one element must be ten times likelier than the alternative to be chosen.
 const MIXED_RARITY: f32 = std::f32::consts::LN_10;
+/// As in the textbook rules, oxygen leaves -2 only when nothing else will do.
+const PEROXIDE_RARITY: f32 = 20.0;
 /// Assignments kept at each step, times the number of elements. It binds from about six elements.
 const SEARCH_BUDGET: usize = 1 << 14;
 
@@ -80,7 +82,9 @@ fn assignments(composition: &Reduced, allow: impl Fn(Element, State) -> bool) ->
     for &(element, count) in composition.counts() {
         let mut longer = Vec::new();
         for &state in states(element).iter().filter(|&&state| allow(element, state)) {
-            let (charge, rarity) = (f64::from(state.charge) * f64::from(count), state.rarity());
+            let charge = f64::from(state.charge) * f64::from(count);
+            let is_peroxide = element == Element::O && state.charge != -2;
+            let rarity = if is_peroxide { PEROXIDE_RARITY } else { state.rarity() };
             longer.extend(partial.iter().cloned().map(|mut assignment| {
                 assignment.states.push(state);
                 assignment.net += charge;
@@ -160,6 +164,14 @@ mod tests {
             ("LiFePO4", "Li+1 Fe+2 P+5 O-2"),
             ("K2FeO4", "K+1 Fe+6 O-2"),
             ("BaO2", "Ba+2 O-1"),
+            ("KMnO4", "K+1 Mn+7 O-2"),
+            ("NH4Cl", "H+1 N-3 Cl-1"),
+            ("CuSO4·5H2O", "Cu+2 H+1 S+6 O-2"),
+            ("KClO3", "K+1 Cl+5 O-2"),
+            ("MoS2", "Mo+4 S-2"),
+            ("GaAs", "Ga+3 As-3"),
+            ("Mn3O4", "Mn+2 Mn+3 O-2"),
+            ("YBa2Cu3O7", "Ba+2 Y+3 Cu+2 Cu+3 O-2"),
             ("CrO2", "Cr+4 O-2"),
             ("FeS2", "Fe+2 S-1"),
             ("PbTe", "Te-2 Pb+2"),

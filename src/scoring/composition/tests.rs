@@ -117,7 +117,7 @@ fn extreme_formulas_get_a_score() {
 
 #[test]
 fn known_and_analogues_come_from_the_default_model() {
-    assert!(score(&PAPER, "ClNa").known && score(&PAPER, "La0.7Sr0.3MnO3").known);
+    assert!(score(&PAPER, "ClNa").known && score(&PAPER, "Li1.1Mn2O4").known);
     assert!(!score(&PAPER, "Na5Cl2").known);
     let near = |formula| score(&PAPER, formula).analogues.unwrap();
     let salts = near("NaCl");
