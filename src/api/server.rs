@@ -10,6 +10,7 @@ use hyper_util::{
     service::TowerToHyperService,
 };
 use tokio::{
+    io::AsyncWriteExt,
     net::{TcpListener, TcpStream},
     sync::Semaphore,
 };
@@ -23,8 +24,6 @@ use crate::{jobs::Jobs, settings::Settings};
 const BUFFER_BYTES: usize = 128 << 10;
 /// As many again may wait to be accepted.
 const MAX_CONNECTIONS: u16 = 4096;
-/// How long a client may be silent once its connection has nothing more to say.
-const LINGER: Duration = Duration::from_secs(5);
 
 pub async fn serve(
     jobs: Jobs,
@@ -87,7 +86,7 @@ async fn converse(stream: TcpStream, router: Router, stall: Duration, stopping: 
         }
     }
     // Closing on unread input resets the connection, and a refused sender would miss its answer.
-    stream.as_mut().set_read_timeout_pinned(Some(LINGER));
-    let drained = async { tokio::io::copy(&mut stream, &mut tokio::io::sink()).await };
-    stopping.run_until_cancelled(tokio::time::timeout(stall, drained)).await;
+    stream.as_mut().set_read_timeout_pinned(Some(stall));
+    let _ = stream.shutdown().await;
+    stopping.run_until_cancelled(tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
 }
