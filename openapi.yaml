@@ -1811,7 +1811,7 @@ components:
           - integer
           - 'null'
           format: int32
-          description: The largest coefficient to try. The default is 20, or 14, 8 and 6 for four to six elements.
+          description: The largest coefficient to try. The default is 20, or 12, 7 and 5 for four to six elements.
           minimum: 0
         limit:
           type:
