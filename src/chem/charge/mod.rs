@@ -16,6 +16,8 @@ const TOLERANCE: f64 = 1e-3;
 const MIXED_RARITY: f32 = std::f32::consts::LN_10;
 /// As in the textbook rules, oxygen leaves -2 only when nothing else will do.
 const PEROXIDE_RARITY: f32 = 20.0;
+/// The rarity of a state that one in twenty of an element's ions has.
+const USUAL: f32 = 3.0;
 /// Assignments kept at each step, times the number of elements. It binds from about six elements.
 const SEARCH_BUDGET: usize = 1 << 14;
 
@@ -117,9 +119,20 @@ fn mixes(counts: &[(Element, u32)], assignment: &Assignment) -> impl Iterator<It
         states(element).iter().filter_map(move |&state| {
             let share =
                 assignment.net / (f64::from(first.charge - state.charge) * f64::from(count));
-            (state.charge > 0 && share > 0.0 && share < 1.0).then_some(Mix { slot, state, share })
+            let fits = state.charge > 0 && share > 0.0 && share < 1.0;
+            (fits && !skips_a_usual_state(element, first.charge, state.charge)).then_some(Mix {
+                slot,
+                state,
+                share,
+            })
         })
     })
+}
+
+/// Mn(II) beside Mn(IV) would turn into Mn(III), while Pb(II) and Pb(IV) have nothing between.
+fn skips_a_usual_state(element: Element, a: i8, b: i8) -> bool {
+    let between = a.min(b) + 1..a.max(b);
+    states(element).iter().any(|state| between.contains(&state.charge) && state.rarity() < USUAL)
 }
 
 fn likeliest_neutral(composition: &Reduced) -> Option<Vec<OxidationState>> {
@@ -177,6 +190,7 @@ mod tests {
             ("PbTe", "Te-2 Pb+2"),
             ("LiAlH4", "Li+1 Al+3 H-1"),
             ("Fe3O4", "Fe+2 Fe+3 O-2"),
+            ("SbO2", "Sb+3 Sb+5 O-2"),
             ("Pb3O4", "Pb+2 Pb+4 O-2"),
             ("La0.7Sr0.3MnO3", "Sr+2 La+3 Mn+3 Mn+4 O-2"),
         ] {

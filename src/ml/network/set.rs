@@ -135,9 +135,9 @@ fn pool(batch: &SetBatch, members: &Pass) -> Batch {
             let (maxima, wholes) = rest.split_at_mut(width);
             for member in span(&batch.ends, set) {
                 let (weight, outputs) = (batch.weights[member], outputs_of(members, member));
-                for at in 0..width {
-                    sums[at] += weight * outputs[at];
-                    maxima[at] = maxima[at].max(outputs[at]);
+                for ((sum, maximum), &output) in sums.iter_mut().zip(&mut *maxima).zip(outputs) {
+                    *sum += weight * output;
+                    *maximum = maximum.max(output);
                 }
             }
             wholes.copy_from_slice(&batch.wholes[set * whole..][..whole]);
@@ -156,9 +156,9 @@ fn unpool(batch: &SetBatch, members: &Pass, pooled: &Batch, delta: &Array2<f32>)
         for member in span(&batch.ends, set) {
             let (weight, outputs) = (batch.weights[member], outputs_of(members, member));
             let row = &mut flat_mut(&mut gradient)[member * width..][..width];
-            for at in 0..width {
+            for (at, slope) in row.iter_mut().enumerate() {
                 let largest = f32::from(outputs[at] == maxima[at]);
-                row[at] = weight * of_sums[at] + largest * of_maxima[at];
+                *slope = weight * of_sums[at] + largest * of_maxima[at];
             }
         }
     }

@@ -236,9 +236,8 @@ mod tests {
         let rng = &mut Random::seed_from_u64(1);
         for _ in 0..300 {
             let mut decoy = |change| {
-                let mut draws =
-                    (0..20).map(|_| decoys.generate(parent, change, Draw::Prevalent, rng));
-                let decoy = draws.find_map(|decoy| decoy).unwrap();
+                let draws = (0..20).map(|_| decoys.generate(parent, change, Draw::Prevalent, rng));
+                let decoy = draws.flatten().next().unwrap();
                 assert!(!corpus.made.contains(&decoy) && !corpus.withheld.contains(&decoy));
                 assert_eq!(decoy.counts().len(), 3);
                 decoy
