@@ -200,19 +200,23 @@ def job(kind: str, file: Path, *program: str, **options: Any) -> Cost:
         return service.cost(lambda: service.finish(service.submit(kind, file, **options)))
 
 
+def median(measure: Callable[[], Cost]) -> Cost:
+    return sorted((measure() for _ in range(5)), key=lambda cost: cost.wall)[2]
+
+
 def screenings() -> None:
     by_role = [list(PRECURSORS.smiles[PRECURSORS.role == role]) for role in [AMINE, "aldehyde"]]
-    theirs = cost_of(partial(peers.screen, forest(), *by_role)).wall
+    theirs = median(partial(cost_of, partial(peers.screen, forest(), *by_role))).wall
     file = table("paper.csv", "smiles", SMILES)
     for model in ["mpscore", "mpscore-plus"]:
-        ours = job("screening", file, model=model, select={"top_percent": 1})
+        ours = median(partial(job, "screening", file, model=model, select={"top_percent": 1}))
         report(
             f"The paper's screening to its first page, `{model}`",
             len(SMILES),
             ours,
             f"{theirs / ours.wall:.1f}× the scripts, in wall time",
         )
-    ours = command("screen", file, "--top-percent", "1")
+    ours = median(partial(command, "screen", file, "--top-percent", "1"))
     report(
         "`screen`, the same",
         len(SMILES),

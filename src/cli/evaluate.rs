@@ -62,7 +62,11 @@ pub fn run(args: Args, settings: &Settings) -> anyhow::Result<()> {
             _ => vec![named()?],
         };
         let figures = models.into_iter().map(|model| on_reference_data(model, &registry, &options));
-        figures.collect::<anyhow::Result<Vec<_>>>()?.concat()
+        let mut figures = figures.collect::<anyhow::Result<Vec<_>>>()?.concat();
+        // Several models come with the same baseline.
+        let mut seen = std::collections::HashSet::new();
+        figures.retain(|figure| seen.insert((figure.model.clone(), figure.measure.clone())));
+        figures
     } else {
         let comparison = Comparison::on_file(
             &registry,

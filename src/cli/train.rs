@@ -50,6 +50,9 @@ pub struct Args {
     /// Search the hyperparameters first, for about this many seconds
     #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "300")]
     search: Option<u64>,
+    /// For synthnn, the largest coefficient of a decoy [default: 20]
+    #[arg(long, value_name = "N")]
+    max_coefficient: Option<u32>,
     /// Write the model to this file instead of installing it
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -62,9 +65,12 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<()> {
     }
     let options = args.data.options(id, args.search.map(Duration::from_secs))?;
     let file = match args.model {
-        Recipe::SynthnnPlus | Recipe::Synthnn | Recipe::Ehull => {
-            train::compositions::train(args.model, &options)?
+        Recipe::Synthnn => {
+            let largest = args.max_coefficient.unwrap_or(train::compositions::MAX_COEFFICIENT);
+            train::compositions::train_synthnn(largest, &options)?
         }
+        _ if args.max_coefficient.is_some() => bail!("--max-coefficient is for synthnn only"),
+        Recipe::SynthnnPlus | Recipe::Ehull => train::compositions::train(args.model, &options)?,
         Recipe::MpscorePlus | Recipe::Mpscore | Recipe::Sascore => {
             train::molecules::train(args.model, &options)?
         }

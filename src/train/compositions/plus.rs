@@ -67,8 +67,10 @@ enum Source {
 const MADE_A_BATCH: usize = 96;
 
 /// How many of what go into one batch.
+type Portion = (usize, Kind, Source, Option<(Change, Draw)>);
+
 #[rustfmt::skip]
-const BATCH: [(usize, Kind, Source, Option<(Change, Draw)>); 22] = [
+const BATCH: [Portion; 22] = [
     (MADE_A_BATCH, Kind::Made, Source::Unseen, None),
     (6, Kind::Made, Source::Host, None),
     (5, Kind::Made, Source::Blend, None),
