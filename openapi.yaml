@@ -457,9 +457,7 @@ paths:
         '200':
           description: Server-sent events, each with the job as its data. The stream ends with the job.
           content:
-            text/event-stream:
-              schema:
-                type: string
+            text/event-stream: {}
         default:
           description: A problem.
           content:

@@ -238,9 +238,11 @@ def bulk() -> None:
         ("compositions", "formula", 5_000_000),
         ("smiles", "smiles", 1_000_000),
     ]:
-        a_row = batch(kind, 100_000, 100_000).cpu / 100_000
         for count in [most // 10, most]:
-            file = table("bulk.csv", column, inputs(kind, count))
+            items, (path, key) = inputs(kind, count), BATCHES[kind]
+            with serving() as service:
+                a_row = service.post_all(path, [{key: items[:: count // 100_000]}]).cpu / 100_000
+            file = table("bulk.csv", column, items)
             for work, cost in [
                 (f"Job of {kind}", job(kind, file)),
                 (f"`score {kind}`", command("score", kind, file)),

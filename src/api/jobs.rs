@@ -94,7 +94,7 @@ pub async fn delete_job(State(app): State<App>, JobId(id): JobId) -> Result<Stat
 
 /// Follow a job's progress
 #[utoipa::path(get, path = "/v1/jobs/{id}/events", tag = "jobs", params(("id" = String, Path)),
-    responses((status = 200, body = String, content_type = "text/event-stream",
+    responses((status = 200, content(("text/event-stream")),
         description = "Server-sent events, each with the job as its data. The stream ends with the job.")))]
 pub async fn job_events(
     State(app): State<App>,

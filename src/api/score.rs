@@ -25,7 +25,7 @@ use super::{
 use crate::{
     diagnostic::{InputCode, InputError},
     scoring::{
-        item::{Item, List},
+        item::{Item, List, check_id},
         registry::ModelRef,
         request::Fields,
         scorer::{BLOCK_ROWS, Score, ScoreOptions, Scorer},
@@ -124,7 +124,7 @@ fn from_body(app: &App, subject: Subject, body: &Payload) -> Result<Response, Pr
         ))
     })?;
     let id = fields.remove("id");
-    single(app, subject, &input, id.as_deref(), &fields.finish()?)
+    single(app, subject, &input, id.as_deref().map(check_id).transpose()?, &fields.finish()?)
 }
 
 fn single(

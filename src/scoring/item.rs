@@ -110,6 +110,13 @@ fn invalid(detail: impl Into<String>) -> InputError {
     InputError::new(InputCode::InvalidRow, detail)
 }
 
+pub fn check_id(id: &RawValue) -> Result<&RawValue, InputError> {
+    match id.get().as_bytes() {
+        [b'"' | b'-' | b'0'..=b'9', ..] => Ok(id),
+        _ => Err(invalid("An `id` is a string or a number.")),
+    }
+}
+
 fn text<'a>(json: Option<&'a RawValue>, field: &str) -> Result<Cow<'a, str>, InputError> {
     let text = json.and_then(|json| serde_json::from_str::<Text>(json.get()).ok());
     text.map(|text| text.0).ok_or_else(|| invalid(format!("The item needs `{field}` as a string.")))
@@ -137,16 +144,13 @@ impl<'a> Item<'a> {
         }
         let object: Object = serde_json::from_str(json.get())
             .map_err(|cause| invalid(format!("The item cannot be read: {cause}.")))?;
-        self.id = object.id.filter(|id| !id.get().starts_with(['{', '[']));
+        self.id = object.id.map(check_id).transpose()?;
         let input = match list {
             List::Formulas => object.formula,
             List::Smiles | List::Precursors => object.smiles,
             List::Pairs => object.aldehyde,
         };
         self.input = text(input, list.field())?;
-        if self.id.is_none() && object.id.is_some() {
-            return Err(invalid("An `id` is a string or a number."));
-        }
         if let (List::Precursors, Some(given)) = (list, object.difficulty) {
             self.set_difficulty(given.get().parse().ok(), given.get())?;
         }
@@ -198,7 +202,13 @@ mod tests {
             assert_eq!(item.id.unwrap().get(), r#""a""#);
             assert_eq!(item.error.unwrap().code, InputCode::InvalidRow);
         }
-        for json in ["null", "7", r#"["C"]"#, r#"{"smiles": "C", "id": {}}"#] {
+        for json in [
+            "null",
+            "7",
+            r#"["C"]"#,
+            r#"{"smiles": "C", "id": {}}"#,
+            r#"{"smiles": "C", "id": false}"#,
+        ] {
             assert!(read(json, List::Smiles).error.is_some(), "{json}");
         }
     }

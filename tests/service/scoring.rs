@@ -177,6 +177,7 @@ fn every_refusal_is_a_problem_with_a_code() {
         (json!({"smiles": ["C"]}), "invalid_option"),
         (json!({"smiles": "C", "model": "synthnn"}), "unknown_model"),
         (json!({"smiles": "C", "include": ["ehull"]}), "invalid_option"),
+        (json!({"smiles": "C", "id": {}}), "invalid_row"),
         (json!({"smiles": "C", "threshold": 2}), "invalid_option"),
         (json!({"smiles": "C".repeat(1001)}), "limit_exceeded"),
     ] {

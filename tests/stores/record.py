@@ -38,6 +38,10 @@ def fill(url: str) -> dict[str, Any]:
         f"{jobs[-1]}/order",
         "/v1/score/smiles?smiles=CCBr&model=lab",
     ]
+    requests.post(f"{url}{jobs[-1]}/pool", json={"name": "Shelf"}).raise_for_status()
+    label = {"labeller": "bench-1", "smiles": "NCCN", "answer": "yes"}
+    requests.post(f"{url}/v1/labels", json=label).raise_for_status()
+    paths += ["/v1/labels", "/v1/labels/pools"]
     answers = {path: requests.get(url + path).json() for path in paths}
     unfinished = submit("cages", json={"pairs": pairs * 2, **CAGES})
     return {"answers": answers, "unfinished": unfinished.split("/")[-1]}

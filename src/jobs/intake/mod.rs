@@ -65,7 +65,9 @@ impl<'a> Chunker<'a> {
         self.shape.has_ids |= item.id.is_some();
         self.lines.push(&Item { row: Some(self.shape.rows), ..item });
         // A few hundredths of a second of work, so that jobs take turns and stop promptly.
-        let rows = if self.kind == JobKind::Compositions { 8192 } else { 1024 };
+        // The first are smaller, so that a short job still spreads over the workers.
+        let rows = if self.kind == JobKind::Compositions { 8192 } else { 4096 };
+        let rows = if self.shape.chunks < 16 { rows / 4 } else { rows };
         if self.lines.is_full(rows) { self.flush() } else { Ok(()) }
     }
 
