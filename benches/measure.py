@@ -17,6 +17,7 @@ import requests
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("SYNTHSCORE", str(ROOT / "target/release/synthscore"))
+JSON = {"Content-Type": "application/json"}
 
 
 @dataclass
@@ -56,26 +57,40 @@ def command(*arguments: str | Path) -> Cost:
         return Cost(time.perf_counter() - started, ended[2].ru_utime + ended[2].ru_stime, peak)
 
 
+def answer_on(connection: http.client.HTTPConnection) -> bytes:
+    response = connection.getresponse()
+    answer = response.read()
+    assert response.status < 300, answer
+    return answer
+
+
 class Server:
     def __init__(self, address: str, pid: int) -> None:
         self.address, self.pid = address, pid
         self.connection = http.client.HTTPConnection(address)
 
     def call(self, path: str, body: bytes | None = None) -> bytes:
-        self.connection.request(
-            "GET" if body is None else "POST", path, body, {"Content-Type": "application/json"}
-        )
-        response = self.connection.getresponse()
-        answer = response.read()
-        assert response.status < 300, answer
-        return answer
+        self.connection.request("GET" if body is None else "POST", path, body, JSON)
+        return answer_on(self.connection)
 
     def cost(self, work: Callable[[], object]) -> Cost:
         return cost_of(work, self.pid)
 
-    def post_all(self, path: str, bodies: list[dict[str, Any]]) -> Cost:
+    def post_all(self, path: str, bodies: list[dict[str, Any]], clients: int = 1) -> Cost:
+        """Posts every body, with one request under way for each client."""
+        others = (http.client.HTTPConnection(self.address) for _ in range(clients - 1))
+        connections = [self.connection, *others]
         encoded = [json.dumps(body).encode() for body in bodies]
-        return self.cost(lambda: [len(self.call(path, body)) for body in encoded])
+
+        def send() -> None:
+            for at in range(0, len(encoded), clients):
+                turn = list(zip(connections, encoded[at : at + clients], strict=False))
+                for connection, body in turn:
+                    connection.request("POST", path, body, JSON)
+                for connection, _ in turn:
+                    answer_on(connection)
+
+        return self.cost(send)
 
     def submit(self, kind: str, table: Path, **options: Any) -> str:
         with table.open("rb") as file:

@@ -152,11 +152,11 @@ def batches() -> None:
             report(f"Batch with `{field}`", 7000, batch(kind, 7000, 7000, include=[field]))
 
 
-def singles() -> None:
+def one_a_request(clients: int) -> None:
     bodies = [{"smiles": text} for text in SMILES]
     scratch("forest").write_bytes(pickle.dumps(forest()))
     with serving(sys.executable, ROOT / "benches/peers.py", scratch("forest")) as peer:
-        fastapi = peer.post_all("/v1/score/smiles", bodies[::20]).cpu / len(bodies[::20])
+        fastapi = peer.post_all("/v1/score/smiles", bodies[::20], clients).cpu / len(bodies[::20])
     built = subprocess.check_output(
         ["cargo", "build", "-q", "--release", "--bench", "echo", "--message-format=json"],
         cwd=ROOT,
@@ -169,7 +169,7 @@ def singles() -> None:
             if line.get("target", {}).get("name") == "echo"
         )
     ) as peer:
-        echo = peer.post_all("/", bodies).cpu
+        echo = peer.post_all("/", bodies, clients).cpu
     for model in ["mpscore", "mpscore-plus", "synthnn", "synthnn-plus"]:
         path, field, items = (
             ("smiles", "smiles", SMILES)
@@ -178,15 +178,20 @@ def singles() -> None:
         )
         with serving() as service:
             cost = service.post_all(
-                f"/v1/score/{path}", [{field: item, "model": model} for item in items]
+                f"/v1/score/{path}", [{field: item, "model": model} for item in items], clients
             )
         faster = f"{fastapi * len(items) / cost.cpu:.0f}× FastAPI; " if "mp" in model else ""
         report(
-            f"One a request, `{model}`",
+            f"One a request, {clients} at a time, `{model}`",
             len(items),
             cost,
             f"{faster}costs {cost.cpu / echo:.1f} axum echoes",
         )
+
+
+def singles() -> None:
+    one_a_request(1)
+    one_a_request(16)
     with serving() as service:
         report(
             "`/v1/explore`, three elements",
