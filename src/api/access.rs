@@ -74,15 +74,17 @@ impl Access {
     }
 }
 
+/// Takes a host as a URL writes it.
+pub fn is_loopback(host: &str) -> bool {
+    let name = host.trim_matches(['[', ']']);
+    name.eq_ignore_ascii_case("localhost") || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+}
+
 /// A web page can reach loopback under its own host name, or post to it from its own origin.
 fn check_local(headers: &HeaderMap) -> Result<(), Problem> {
     let host = headers.get(header::HOST).map(HeaderValue::as_bytes);
-    let is_loopback = |host: Authority| {
-        let name = host.host().trim_matches(['[', ']']);
-        name.eq_ignore_ascii_case("localhost")
-            || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-    };
-    let foreign = if host.is_some_and(|host| !Authority::try_from(host).is_ok_and(is_loopback)) {
+    let is_local = |host: Authority| is_loopback(host.host());
+    let foreign = if host.is_some_and(|host| !Authority::try_from(host).is_ok_and(is_local)) {
         "Host"
     } else if headers
         .get(header::ORIGIN)

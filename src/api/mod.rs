@@ -25,6 +25,7 @@ mod web;
 
 use std::{sync::Arc, time::Duration};
 
+pub use access::is_loopback;
 use axum::{
     Router,
     extract::{DefaultBodyLimit, Request},

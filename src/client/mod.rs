@@ -17,7 +17,7 @@ use reqwest::{
 use serde_json::Value;
 
 use crate::{
-    api::{models::ModelList, problem::Problem},
+    api::{is_loopback, models::ModelList, problem::Problem},
     jobs::{
         CageFilter,
         intake::Upload,
@@ -70,6 +70,10 @@ impl Client {
         if parsed.scheme() == "http" {
             // Reading the system's certificates takes longer than most requests.
             http = http.tls_certs_only([]);
+        }
+        // A proxy cannot reach this machine's loopback, and has no need to see the key.
+        if parsed.host_str().is_some_and(is_loopback) {
+            http = http.no_proxy();
         }
         Ok(Self { http: http.build()?, root: url.trim_end_matches('/').to_owned(), key })
     }

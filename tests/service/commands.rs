@@ -132,6 +132,17 @@ fn a_flag_beats_a_variable_which_beats_the_file() {
 }
 
 #[test]
+fn a_service_on_loopback_is_not_asked_through_a_proxy() {
+    let (service, (proxy, _proxy)) = (Service::start(), serve_locally(axum::Router::new()));
+    let mut command = synthscore(service.folder.path());
+    command.env("NO_PROXY", "").env("HTTP_PROXY", format!("http://{proxy}"));
+    assert!(
+        stdout(command.args(["models", "list", "--server", &service.url]).output().unwrap())
+            .contains("mpscore-plus")
+    );
+}
+
+#[test]
 fn completions_name_the_commands() {
     assert!(stdout(run(&["completions", "bash"])).contains("--max-per-precursor"));
 }

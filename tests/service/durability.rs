@@ -48,7 +48,7 @@ fn a_job_whose_model_is_gone_starts_over_on_the_default_and_says_so() {
             .unwrap(),
     );
     service.restart();
-    let mut body = json!({"smiles": diamines(15_000), "include": ["canonical"], "model": "lab"});
+    let mut body = json!({"smiles": diamines(15_000), "include": ["canonical", "explanation"], "model": "lab"});
     let id = service.submit("smiles", &body);
     under_way(&service, &id);
     service.kill();
