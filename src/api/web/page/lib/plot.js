@@ -221,6 +221,7 @@ export class Plot {
     const pen = new Pen(context, width, height);
     this.#paint(pen);
     this.#spots = pen.spots;
+    this.#tip.hidden = true;
   }
 
   /**
