@@ -45,13 +45,13 @@ impl Table {
 }
 
 fn options(subject: Subject) -> ReadOptions {
-    ReadOptions { subject, column: None, id_column: None, sheet: None, max_bytes: 1 << 30 }
+    ReadOptions::new(subject, 1 << 30)
 }
 
 fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Table, InputError> {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(bytes.as_ref()).unwrap();
-    let mut reader = TableReader::open(file, "wrong.name", options)?;
+    let mut reader = TableReader::open(file, options)?;
     let (mut rows, mut row) = (Vec::new(), Row::default());
     while reader.read_row(&mut row)? {
         assert_eq!(row.cells.len(), reader.layout().columns.len());

@@ -16,11 +16,10 @@ use crate::diagnostic::{InputCode, InputError, Warning};
 /// The most atoms that a cage may have, hydrogens included.
 pub const MAX_CAGE_ATOMS: u32 = 2_000;
 
+/// The precursors are SMILES as users type them.
 #[derive(Clone, Copy, Debug)]
 pub struct CageRequest<'a> {
-    /// The SMILES of one molecule.
     pub aldehyde: &'a str,
-    /// The SMILES of one molecule.
     pub amine: &'a str,
     /// `None` takes [`Topology::default_for`] the precursors.
     pub topology: Option<Topology>,
@@ -87,6 +86,7 @@ pub fn build(request: &CageRequest, keep_going: &dyn Fn() -> bool) -> Result<Cag
         blocks,
     );
 
+    let as_read = [aldehyde.warnings(), amine.warnings()].concat();
     let block =
         |molecule, role| BuildingBlock::new(molecule, role, keep_going).map_err(blame(role));
     let (aldehyde, amine) = (block(&aldehyde, Role::Aldehyde)?, block(&amine, amine_role)?);
@@ -102,6 +102,7 @@ pub fn build(request: &CageRequest, keep_going: &dyn Fn() -> bool) -> Result<Cag
         let detail = "MMFF94 does not cover this cage, so it was modelled with the cruder UFF";
         warnings.push(Warning::new("uff", detail));
     }
+    warnings.extend(as_read);
     let report = CageReport {
         label: pores.label(topology),
         cavity_diameter: pores.pore_diameter,

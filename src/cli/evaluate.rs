@@ -22,9 +22,6 @@ pub struct Args {
     model: String,
     #[command(flatten)]
     data: Data,
-    /// In your own file, the column that says made or easy
-    #[arg(long, value_name = "NAME")]
-    label_column: Option<String>,
     /// On your own file, measure at this threshold; by default the model's own
     #[arg(long)]
     threshold: Option<f64>,
@@ -72,7 +69,7 @@ pub fn run(args: Args, settings: &Settings) -> anyhow::Result<()> {
             &registry,
             named()?,
             &options.data,
-            args.label_column.as_deref(),
+            options.label_column.as_deref(),
             args.threshold,
         )?;
         for note in &comparison.notes {

@@ -1,14 +1,8 @@
 //! `models`: list the models, and install an author's published weights.
 
-use std::{
-    fs,
-    io::Read,
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+use std::{fs, io::Read, path::PathBuf, sync::Arc, time::Duration};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 
 use super::{Server, output::Output};
 use crate::{
@@ -17,9 +11,8 @@ use crate::{
         Jobs,
         results::{As, Columns},
     },
-    ml::artifact,
     scoring::{
-        composition, molecule,
+        published::Published,
         registry::{self, Registry},
     },
     settings::Settings,
@@ -50,29 +43,6 @@ pub enum Command {
     Install { file: PathBuf },
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Published {
-    SynthnnPublished,
-    Scscore,
-}
-
-impl Published {
-    /// The URL of the authors' folder, and the name and SHA-256 of each file in it.
-    fn source(self) -> (&'static str, &'static [(&'static str, &'static str)]) {
-        match self {
-            Self::SynthnnPublished => (composition::published::URL, &composition::published::FILES),
-            Self::Scscore => (molecule::published::URL, &molecule::published::FILES),
-        }
-    }
-
-    fn import(self, folder: &Path) -> anyhow::Result<Vec<u8>> {
-        match self {
-            Self::SynthnnPublished => composition::published::import(folder),
-            Self::Scscore => molecule::published::import(folder),
-        }
-    }
-}
-
 pub fn run(command: Command, settings: Settings) -> anyhow::Result<()> {
     match command {
         Command::List { output, server } => {
@@ -89,9 +59,9 @@ pub fn run(command: Command, settings: Settings) -> anyhow::Result<()> {
             output.write_rows(columns, list.models)
         }
         Command::Fetch { id, from } => {
-            install(id.import(download(id, from.as_deref())?.path())?, settings)
+            install(download(id, from.as_deref().unwrap_or(id.url()))?, settings)
         }
-        Command::Import { id, folder } => install(id.import(&folder)?, settings),
+        Command::Import { id, folder } => install(id.import_folder(&folder)?, settings),
         Command::Install { file } => install(
             fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?,
             settings,
@@ -99,27 +69,14 @@ pub fn run(command: Command, settings: Settings) -> anyhow::Result<()> {
     }
 }
 
-fn download(id: Published, mirror: Option<&str>) -> anyhow::Result<tempfile::TempDir> {
-    let (home, files) = id.source();
-    let (folder, http) = (
-        tempfile::tempdir()?,
-        reqwest::blocking::Client::builder().timeout(Duration::from_secs(600)).build()?,
-    );
-    for &(name, sha256) in files {
-        let url = format!("{}/{name}", mirror.unwrap_or(home).trim_end_matches('/'));
+fn download(id: Published, folder: &str) -> anyhow::Result<Vec<u8>> {
+    let http = reqwest::blocking::Client::builder().timeout(Duration::from_secs(600)).build()?;
+    id.import(|name| {
+        let answer = http.get(format!("{}/{name}", folder.trim_end_matches('/'))).send()?;
         let mut file = Vec::new();
-        http.get(&url)
-            .send()?
-            .error_for_status()?
-            .take(MAX_DOWNLOAD_BYTES)
-            .read_to_end(&mut file)?;
-        ensure!(
-            artifact::sha256(&file) == sha256,
-            "the checksum of {name} is not that of the published file"
-        );
-        fs::write(folder.path().join(name), file)?;
-    }
-    Ok(folder)
+        answer.error_for_status()?.take(MAX_DOWNLOAD_BYTES).read_to_end(&mut file)?;
+        Ok(file)
+    })
 }
 
 /// Installs into the database if there is one, and else into the data directory.

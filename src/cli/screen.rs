@@ -111,15 +111,9 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
 
 fn read_stock(path: &Path, settings: &Settings) -> anyhow::Result<Vec<String>> {
     let upload = input::open(path, settings)?;
-    let options = ReadOptions {
-        subject: Subject::Smiles,
-        column: None,
-        id_column: None,
-        sheet: None,
-        max_bytes: settings.max_job_bytes,
-    };
+    let options = ReadOptions::new(Subject::Smiles, settings.max_job_bytes);
     let (mut table, mut row, mut smiles) =
-        (TableReader::open(upload.file, &upload.name, &options)?, Row::default(), Vec::new());
+        (TableReader::open(upload.file, &options)?, Row::default(), Vec::new());
     while table.read_row(&mut row)? {
         smiles.push(row.cells[table.layout().input].to_owned());
     }

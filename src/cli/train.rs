@@ -17,6 +17,9 @@ pub struct Data {
     /// A folder of data sets in the reference layout, or your own file
     #[arg(long, value_name = "PATH", env = "REFERENCE_DATA", default_value = "../shared/data")]
     pub data: PathBuf,
+    /// In your own file, the column that says made or easy
+    #[arg(long, value_name = "NAME")]
+    pub label_column: Option<String>,
     #[arg(long, default_value_t = 0)]
     pub seed: u64,
 }
@@ -30,6 +33,7 @@ impl Data {
         );
         Ok(TrainOptions {
             data: self.data.clone(),
+            label_column: self.label_column.clone(),
             id,
             seed: self.seed,
             search,

@@ -6,7 +6,6 @@ use utoipa::ToSchema;
 use super::isolated;
 use crate::{
     cage::{self, Cage, CageError, CageRequest, Effort, Pores, Structure, Topology},
-    chem::molecule::Molecule,
     diagnostic::InputError,
 };
 
@@ -38,27 +37,18 @@ pub fn build(
     keep_going: &dyn Fn() -> bool,
 ) -> Result<Cage, CageError> {
     isolated(|| {
-        let aldehyde = precursor("aldehyde", &pair.aldehyde)?;
-        let amine = precursor("amine", &pair.amine)?;
         let request = CageRequest {
-            aldehyde: aldehyde.smiles(),
-            amine: amine.smiles(),
+            aldehyde: &pair.aldehyde,
+            amine: &pair.amine,
             topology: pair.topology.or(options.topology),
             effort: options.effort.unwrap_or_default(),
             seed: options.seed.unwrap_or_default(),
         };
-        let mut cage = cage::build(&request, keep_going)?;
-        cage.report.warnings.extend([aldehyde.warnings(), amine.warnings()].concat());
-        Ok(cage)
+        cage::build(&request, keep_going)
     })
 }
 
 /// Measures the structure in an XYZ, MOL or PDB file.
 pub fn pores(file: &[u8]) -> Result<Pores, InputError> {
     isolated(|| cage::pores(&Structure::read(file)?))
-}
-
-fn precursor(role: &str, smiles: &str) -> Result<Molecule, InputError> {
-    Molecule::parse(smiles)
-        .map_err(|error| InputError { detail: format!("The {role}: {}", error.detail), ..error })
 }

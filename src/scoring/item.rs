@@ -5,7 +5,10 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::diagnostic::{InputCode, InputError};
+use crate::{
+    diagnostic::{InputCode, InputError},
+    tables::Text,
+};
 
 /// Jobs store their input in this form, so a field may be added but never renamed.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -91,19 +94,6 @@ struct Object<'a> {
     topology: Option<&'a RawValue>,
     #[serde(borrow)]
     difficulty: Option<&'a RawValue>,
-}
-
-/// A JSON string, borrowed unless it has escapes.
-#[derive(Deserialize)]
-pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
-
-impl<'a> Text<'a> {
-    /// A string's text, or any other value as it is written.
-    pub fn or_json(json: &'a RawValue) -> Cow<'a, str> {
-        let string =
-            json.get().starts_with('"').then(|| serde_json::from_str::<Text>(json.get()).ok());
-        string.flatten().map_or(json.get().into(), |text| text.0)
-    }
 }
 
 fn invalid(detail: impl Into<String>) -> InputError {

@@ -4,6 +4,7 @@ pub mod cage;
 pub mod composition;
 pub mod item;
 pub mod molecule;
+pub mod published;
 pub mod registry;
 pub mod request;
 pub mod scorer;

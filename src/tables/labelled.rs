@@ -96,14 +96,7 @@ pub fn read_file(
     wanted: Option<&str>,
     limits: Limits,
 ) -> Result<Labelled, InputError> {
-    let options = ReadOptions {
-        subject,
-        column: None,
-        id_column: None,
-        sheet: None,
-        max_bytes: limits.bytes,
-    };
-    let mut reader = TableReader::open(file, "", &options)?;
+    let mut reader = TableReader::open(file, &ReadOptions::new(subject, limits.bytes))?;
     let (mut rows, mut row) = (Vec::new(), Row::default());
     while reader.read_row(&mut row)? {
         if rows.len() == limits.rows {

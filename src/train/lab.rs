@@ -127,6 +127,7 @@ impl LabLabels {
             id: id.into(),
             seed,
             search: None,
+            label_column: None,
             progress: ProgressBar::hidden(),
         };
         let origin = format!("this lab ({} stored, {} uploaded)", rows.stored, rows.uploaded);

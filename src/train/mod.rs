@@ -14,6 +14,8 @@ use indicatif::ProgressBar;
 pub struct TrainOptions {
     /// A folder of data sets in the reference layout, or the user's own file.
     pub data: PathBuf,
+    /// In the user's own file, the column of labels, if its heading does not say so.
+    pub label_column: Option<String>,
     /// The id that the model is served under.
     pub id: String,
     pub seed: u64,

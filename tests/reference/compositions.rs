@@ -4,7 +4,7 @@ use indicatif::ProgressBar;
 use synthscore::{
     chem::{composition::Reduced, element::Element, formula},
     ml::{artifact::Artifact, card::Recipe},
-    scoring::composition::{CompositionModel, published},
+    scoring::{composition::CompositionModel, published::Published},
     train::{Figure, TrainOptions, compositions::evaluate},
 };
 
@@ -16,7 +16,14 @@ fn load(file: &[u8]) -> CompositionModel {
 
 fn figures(recipe: Recipe) -> Vec<Figure> {
     let (data, progress) = (crate::data(""), ProgressBar::hidden());
-    let options = TrainOptions { data, id: "test".into(), seed: 0, search: None, progress };
+    let options = TrainOptions {
+        data,
+        id: "test".into(),
+        seed: 0,
+        search: None,
+        label_column: None,
+        progress,
+    };
     let figures = evaluate(recipe, &options, None).unwrap();
     figures.iter().for_each(|row| println!("{} {} {:.4}", row.model, row.measure, row.value));
     figures
@@ -86,7 +93,9 @@ fn the_hull_regressor_is_within_a_tenth_of_an_electronvolt() {
 #[test]
 #[ignore = "needs the reference data"]
 fn the_published_weights_give_the_authors_scores() {
-    let model = load(&published::import(&crate::data("published/synthnn")).unwrap());
+    let model = load(
+        &Published::SynthnnPublished.import_folder(&crate::data("published/synthnn")).unwrap(),
+    );
     let (formulas, records) = rows("benchmark.csv");
     let pairs = model.synthesizability(&formulas).into_iter().zip(&records);
     let misses = pairs.filter(|(score, row)| (score - row[2].parse::<f64>().unwrap()).abs() > 1e-4);

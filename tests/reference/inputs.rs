@@ -45,9 +45,8 @@ fn every_table_reads_as_the_csv_crate_reads_it() {
         ("molecules/precursors.csv", Subject::Smiles),
     ] {
         let path = crate::data(name);
-        let options =
-            ReadOptions { subject, column: None, id_column: None, sheet: None, max_bytes: 1 << 30 };
-        let mut reader = TableReader::open(File::open(&path).unwrap(), name, &options).unwrap();
+        let options = ReadOptions::new(subject, 1 << 30);
+        let mut reader = TableReader::open(File::open(&path).unwrap(), &options).unwrap();
         assert_eq!(reader.layout().input, 0, "{name}");
         let mut row = Row::default();
         for record in csv::Reader::from_path(&path).unwrap().records() {

@@ -7,7 +7,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use synthscore::{
     chem::molecule::{Hydrogens, Molecule},
     ml::{artifact::Artifact, card::Recipe},
-    scoring::molecule::{MoleculeModel, published},
+    scoring::{molecule::MoleculeModel, published::Published},
     train::{TrainOptions, molecules},
 };
 
@@ -46,7 +46,7 @@ fn loaded(file: &[u8]) -> MoleculeModel {
 }
 
 fn scscore() -> MoleculeModel {
-    loaded(&published::import(&crate::data("published/scscore")).unwrap())
+    loaded(&Published::Scscore.import_folder(&crate::data("published/scscore")).unwrap())
 }
 
 fn rdkit(molecules: &[Molecule]) -> Vec<Rdkit> {
@@ -157,6 +157,7 @@ fn five_folds(recipe: Recipe) -> BTreeMap<String, f64> {
         id: format!("{recipe:?}"),
         seed: 0,
         search: None,
+        label_column: None,
         progress: ProgressBar::hidden(),
     };
     let figures = molecules::evaluate(recipe, &options, None).unwrap().into_iter();

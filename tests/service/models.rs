@@ -29,11 +29,12 @@ fn each_built_in_model_has_a_card_and_its_files_hash() {
 fn a_users_model_is_trained_measured_and_served_under_its_id() {
     let mut service = Service::start();
     let [labels, svg] = ["labels.csv", "curves.svg"].map(|name| service.folder.path().join(name));
-    fs::write(&labels, labelled_molecules(true)).unwrap();
+    let numbered = labelled_molecules(true).replace("easy", "1").replace("hard", "0");
+    fs::write(&labels, numbered.replace("label", "ada")).unwrap();
     stdout(
         service
             .command()
-            .args(["train", "mpscore", "--id", "lab", "--data"])
+            .args(["train", "mpscore", "--id", "lab", "--label-column", "ada", "--data"])
             .arg(&labels)
             .output()
             .unwrap(),
@@ -46,7 +47,7 @@ fn a_users_model_is_trained_measured_and_served_under_its_id() {
 
     let output = service
         .command()
-        .args(["evaluate", "sascore", "--data"])
+        .args(["evaluate", "sascore", "--label-column", "ada", "--data"])
         .arg(&labels)
         .arg("--svg")
         .arg(&svg)

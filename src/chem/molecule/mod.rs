@@ -119,9 +119,18 @@ impl Molecule {
         counts
     }
 
-    /// As RDKit's `HasSubstructMatch`. A search that outruns its budget finds nothing.
-    pub fn matches(&self, pattern: &Smarts) -> bool {
-        strict::sanitised(&self.smiles).is_ok_and(|molecule| pattern.is_in(&molecule))
+    /// The first of `patterns` that RDKit's `HasSubstructMatch` finds. A search that cannot finish
+    /// is an error, so that "unknown" never passes for "absent".
+    pub fn first_match(&self, patterns: &[Smarts]) -> Result<Option<usize>, InputError> {
+        if !patterns.is_empty() {
+            let molecule = strict::sanitised(&self.smiles)?;
+            for (at, pattern) in patterns.iter().enumerate() {
+                if pattern.is_in(&molecule)? {
+                    return Ok(Some(at));
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// RDKit's Morgan environments without chirality, in no particular order.

@@ -8,7 +8,7 @@ use chematic_smarts::{
 use crate::diagnostic::{InputCode, InputError};
 
 const MAX_CHARACTERS: usize = 1_000;
-/// Steps of the search for one match, after which there is taken to be none.
+/// Of the search for one match.
 const MAX_STEPS: u64 = 200_000;
 
 #[derive(Clone, Debug)]
@@ -38,12 +38,16 @@ impl Smarts {
         })
     }
 
-    pub(super) fn is_in(&self, molecule: &chematic_core::Molecule) -> bool {
+    pub(super) fn is_in(&self, molecule: &chematic_core::Molecule) -> Result<bool, InputError> {
         let mut config = RdkitParityConfig::default();
         config.base.max_visit_budget = Some(MAX_STEPS);
-        matches!(
-            has_match_rdkit_parity_bounded(&self.0, molecule, &config),
-            Ok(MatchOutcome::Found)
-        )
+        let cause = match has_match_rdkit_parity_bounded(&self.0, molecule, &config) {
+            Ok(MatchOutcome::Found) => return Ok(true),
+            Ok(MatchOutcome::NotFound) => return Ok(false),
+            Ok(MatchOutcome::BudgetExhausted) => format!("it takes over {MAX_STEPS} steps"),
+            Err(cause) => cause.to_string(),
+        };
+        let detail = format!("the search for a SMARTS pattern did not finish: {cause}");
+        Err(InputError::new(InputCode::LimitExceeded, detail))
     }
 }

@@ -114,10 +114,17 @@ fn formula_and_mass_count_hydrogens() {
 
 #[test]
 fn patterns_match_the_standardised_structure() {
-    let pattern = Smarts::parse("c[NH2]").unwrap();
-    assert!(parsed("[NH3+]C1=CC=CC=C1.[Cl-]").matches(&pattern));
-    assert!(!parsed("NCc1ccccc1").matches(&pattern));
+    let patterns = ["Br", "c[NH2]"].map(|pattern| Smarts::parse(pattern).unwrap());
+    assert_eq!(parsed("[NH3+]C1=CC=CC=C1.[Br-]").first_match(&patterns), Ok(Some(1)));
+    assert_eq!(parsed("NCc1ccccc1").first_match(&patterns), Ok(None));
     assert!(Smarts::parse("[C").is_err() && Smarts::parse(" ").is_err());
+}
+
+#[test]
+fn a_search_that_cannot_finish_is_no_miss() {
+    let endless = Smarts::parse(&format!("{}[CX2]", "C.".repeat(12))).unwrap();
+    let refusal = parsed(&"C".repeat(40)).first_match(&[endless]).unwrap_err();
+    assert_eq!(refusal.code, InputCode::LimitExceeded);
 }
 
 #[test]
@@ -141,7 +148,11 @@ fn each_fragment_is_a_pattern_that_its_molecule_matches() {
         let molecule = parsed(smiles);
         for environment in molecule.environments(3, Hydrogens::Implicit) {
             let smarts = molecule.smarts_of(&[environment]);
-            assert!(molecule.matches(&Smarts::parse(&smarts).unwrap()), "{smarts} in {smiles}");
+            assert_eq!(
+                molecule.first_match(&[Smarts::parse(&smarts).unwrap()]),
+                Ok(Some(0)),
+                "{smarts} in {smiles}"
+            );
         }
     }
     let amine = parsed("NCCO");

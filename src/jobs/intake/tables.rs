@@ -1,6 +1,10 @@
 //! The rows of one or more uploaded tables, as items under one joined header.
 
-use std::{collections::HashSet, fs::File, io::Seek};
+use std::{
+    collections::{HashMap, HashSet},
+    fs::File,
+    io::Seek,
+};
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::to_raw_value;
@@ -61,14 +65,16 @@ pub struct Tables {
 /// Numbers the repeats of a name: `a`, `a_2`, `a_3`.
 pub fn unique_names(names: &[String]) -> Vec<String> {
     let mut taken: HashSet<String> = names.iter().cloned().collect();
-    let mut seen = HashSet::new();
-    let mut suffixes = 2..;
-    let unique = |name: &String| match seen.insert(name.clone()) {
-        true => name.clone(),
-        false => (&mut suffixes)
-            .map(|n| format!("{name}_{n}"))
-            .find(|new| taken.insert(new.clone()))
-            .unwrap_or_default(),
+    let mut last = HashMap::new();
+    let unique = |name| {
+        let number: &mut usize = last.entry(name).or_default();
+        loop {
+            *number += 1;
+            let new = if *number == 1 { String::clone(name) } else { format!("{name}_{number}") };
+            if *number == 1 || taken.insert(new.clone()) {
+                return new;
+            }
+        }
     };
     names.iter().map(unique).collect()
 }
@@ -96,11 +102,7 @@ impl Table {
                 upload.file.rewind().and_then(|()| upload.file.try_clone()).map_err(unreadable)?;
             let (id_column, sheet) = (options.id_column.clone(), options.sheet.clone());
             let column = column.map(str::to_owned);
-            TableReader::open(
-                file,
-                &upload.name,
-                &ReadOptions { subject, column, id_column, sheet, max_bytes },
-            )
+            TableReader::open(file, &ReadOptions { subject, column, id_column, sheet, max_bytes })
         };
         let reader = match (kind, options.column.as_deref()) {
             (JobKind::Cages, None) => {
@@ -144,9 +146,8 @@ impl Table {
 
     fn feed(mut self, keys: &[String], chunker: &mut Chunker) -> Result<SourceFile, JobError> {
         let layout = self.reader.layout().clone();
-        let own_keys = unique_names(&layout.columns);
-        let places: Vec<_> =
-            keys.iter().map(|key| own_keys.iter().position(|own| own == key)).collect();
+        let own: HashMap<_, _> = unique_names(&layout.columns).into_iter().zip(0..).collect();
+        let places: Vec<_> = keys.iter().map(|key| own.get(key).copied()).collect();
         let (mut row, mut rows) = (Row::default(), 0);
         while self.reader.read_row(&mut row).map_err(|error| in_file(&self.name, error))? {
             let error = row.error.take();
@@ -220,4 +221,10 @@ impl Tables {
         chunker.shape.columns = Some(self.columns);
         self.tables.into_iter().map(|table| table.feed(&self.keys, chunker)).collect()
     }
+}
+
+#[test]
+fn each_name_counts_its_own_repeats() {
+    let names = ["a", "a", "b", "a_2", "b", "a"].map(String::from);
+    assert_eq!(unique_names(&names), ["a", "a_3", "b", "a_2", "b_2", "a_4"]);
 }

@@ -8,10 +8,7 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
-use crate::{
-    scoring::item::Text,
-    tables::{Cell, Column, Kind},
-};
+use crate::tables::{Cell, Column, Kind, Text};
 
 /// How a JSON value becomes a cell.
 #[derive(Clone, Copy)]

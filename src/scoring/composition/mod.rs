@@ -1,6 +1,6 @@
 //! Scores for inorganic compositions, and the reasons beside them.
 
-pub(crate) mod describe;
+pub mod describe;
 mod elements;
 mod explore;
 pub(crate) mod hull;

@@ -1,20 +1,16 @@
 //! The SynthNN authors' own weights, read from their text files.
 
-use std::path::Path;
-
 use anyhow::{Context, ensure};
 use ndarray::Array2;
 
 use super::CompositionModel;
 use crate::ml::{
-    artifact::sha256,
     card::{Card, Recipe},
     network::{Activation, Layer, Network},
 };
 
-/// The folder that holds [`FILES`], at a pinned commit. A file's address is this, then its name.
 pub const URL: &str = "https://raw.githubusercontent.com/antoniuk1/SynthNN/\
-    93b6041e5eb06318c38e1dd2ceb5eeb14e6a9fb8/Trained_models/Paper_final_model/";
+    93b6041e5eb06318c38e1dd2ceb5eeb14e6a9fb8/Trained_models/Paper_final_model";
 
 /// The name and SHA-256 of each file: the embedding, then each layer's weights and bias.
 pub const FILES: [(&str, &str); 7] = [
@@ -51,16 +47,15 @@ pub const FILES: [(&str, &str); 7] = [
 pub const CREDIT: &str = "SynthNN: Antoniuk et al., npj Computational Materials, 2023 (github.com/antoniuk1/SynthNN, MIT)";
 pub const DOMAIN: &str = "Two to four elements from H to Pu, in whole-number amounts.";
 
-/// The model file of `synthnn-published`, from the authors' `Paper_final_model` folder.
-pub fn import(folder: &Path) -> anyhow::Result<Vec<u8>> {
-    let matrices = FILES.iter().map(|&(name, checksum)| read(&folder.join(name), checksum));
-    let matrices = matrices.collect::<anyhow::Result<Vec<_>>>()?;
-    let embedding = &matrices[0];
+/// The model file of `synthnn-published`, from the contents of [`FILES`].
+pub fn convert(files: &[Vec<u8>]) -> anyhow::Result<Vec<u8>> {
+    let matrices = files.iter().map(|file| matrix(file)).collect::<anyhow::Result<Vec<_>>>()?;
+    let (embedding, rest) = matrices.split_first().context("there are no weights")?;
     let mut layers =
         vec![Layer::new(embedding.view(), &vec![0.0; embedding.ncols()], Activation::Identity)?];
     let activations = [Activation::Tanh, Activation::Tanh, Activation::Identity];
-    for (pair, activation) in matrices[1..].chunks(2).zip(activations) {
-        layers.push(Layer::new(pair[0].view(), &pair[1].column(0).to_vec(), activation)?);
+    for ([weights, bias], activation) in rest.as_chunks().0.iter().zip(activations) {
+        layers.push(Layer::new(weights.view(), &bias.column(0).to_vec(), activation)?);
     }
     let card = Card {
         id: "synthnn-published".into(),
@@ -78,11 +73,10 @@ pub fn import(folder: &Path) -> anyhow::Result<Vec<u8>> {
     Ok(CompositionModel::Synthnn(Network::new(layers)?).encode(&card)?)
 }
 
-fn read(path: &Path, checksum: &str) -> anyhow::Result<Array2<f32>> {
-    let shown = path.display();
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {shown}"))?;
-    ensure!(sha256(text.as_bytes()) == checksum, "{shown} differs from the published file");
+fn matrix(file: &[u8]) -> anyhow::Result<Array2<f32>> {
+    let text = str::from_utf8(file)?;
     let values = text.split_whitespace().map(str::parse).collect::<Result<Vec<f32>, _>>()?;
+    ensure!(!values.is_empty(), "a file of weights is empty");
     let rows = text.lines().count();
     Ok(Array2::from_shape_vec((rows, values.len() / rows), values)?)
 }

@@ -1,35 +1,27 @@
 //! The SCScore authors' own weights, read from their pickle as data. Nothing in it is run.
 
-use std::path::Path;
-
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 use ndarray::ArrayView2;
 use serde_pickle::{DeOptions, Value};
 
 use super::{MoleculeModel, scscore::Scscore};
 use crate::ml::{
-    artifact::sha256,
     card::{Card, Recipe},
     network::{Activation, Layer, Network},
 };
 
-/// The folder that holds [`FILES`], at a pinned commit.
 pub const URL: &str = "https://raw.githubusercontent.com/connorcoley/scscore/\
-    37090a6aa8220408f572de20224c33c221312d16/models/full_reaxys_model_1024bool/";
+    37090a6aa8220408f572de20224c33c221312d16/models/full_reaxys_model_1024bool";
 
-/// The name and SHA-256 of each file.
-pub const FILES: [(&str, &str); 1] = [(
+/// Its name and SHA-256.
+pub const FILE: (&str, &str) = (
     "model.ckpt-10654.as_numpy.pickle",
     "d3369182fc010850549712c0b67be4ba6e5947bf0118f854af78e98d3c89789a",
-)];
+);
 
-/// The model file of `scscore`, from the authors' `full_reaxys_model_1024bool` folder.
-pub fn import(folder: &Path) -> anyhow::Result<Vec<u8>> {
-    let [(name, checksum)] = FILES;
-    let path = folder.join(name);
-    let file = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(sha256(&file) == checksum, "{} differs from the published file", path.display());
-    let arrays = arrays(&file)?;
+/// The model file of `scscore`, from the contents of [`FILE`].
+pub fn convert(pickle: &[u8]) -> anyhow::Result<Vec<u8>> {
+    let arrays = arrays(pickle)?;
     let (pairs, _) = arrays.as_chunks();
     let layers = pairs.iter().map(|[weights, bias]| {
         let weights = ArrayView2::from_shape((weights.len() / bias.len(), bias.len()), weights)?;
@@ -67,7 +59,7 @@ fn arrays(pickle: &[u8]) -> anyhow::Result<Vec<Vec<f32>>> {
     let values = |array: &Value| match array {
         // An array's state is its version, shape, type, order and bytes.
         Value::Tuple(state) => match &state[..] {
-            [_, _, _, Value::Bool(false), Value::Bytes(bytes)] if !bytes.is_empty() => {
+            [_, _, _, Value::Bool(false), Value::Bytes(bytes)] if bytes.len() >= 4 => {
                 Some(bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect())
             }
             _ => None,

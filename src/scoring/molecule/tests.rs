@@ -77,7 +77,8 @@ fn an_explanation_points_at_the_atoms_of_its_fragments() {
         let (easy, hard) = atom_weights.split_at(8);
         assert!(hard.iter().sum::<f32>() > easy.iter().sum::<f32>(), "{atom_weights:?}");
         for fragment in fragments.iter().filter(|fragment| !fragment.smarts.starts_with("[#1]")) {
-            assert!(molecule.matches(&Smarts::parse(&fragment.smarts).unwrap()), "{fragment:?}");
+            let pattern = Smarts::parse(&fragment.smarts).unwrap();
+            assert_eq!(molecule.first_match(&[pattern]), Ok(Some(0)), "{fragment:?}");
             assert_eq!(
                 fragment.smarts.contains("[I]"),
                 fragment.atoms.contains(&10),
@@ -102,12 +103,4 @@ fn a_file_whose_parts_do_not_fit_is_refused() {
     assert!(reloaded(MoleculeModel::Mpscore(forest), FILES[1]).is_err());
     let hollow = artifact::encode(&Artifact::open(FILES[0]).unwrap().card, &()).unwrap();
     assert!(MoleculeModel::load(&Artifact::open(&hollow).unwrap()).is_err());
-}
-
-#[test]
-fn only_the_published_pickle_is_imported() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(published::FILES[0].0), b"\x80\x02].").unwrap();
-    let error = published::import(folder.path()).unwrap_err();
-    assert!(error.to_string().ends_with("differs from the published file"));
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::Screening;
+use super::{Exclude, Screening};
 use crate::{
     chem::molecule::Molecule,
     diagnostic::{InputCode, InputError, Warning},
@@ -75,8 +75,8 @@ impl Screening<'_> {
     fn candidate(&self, item: &Item, molecule: &Molecule) -> Result<Candidate, InputError> {
         let role = self.role(molecule)?;
         let (elements, mass) = (molecule.element_counts(), molecule.mass());
-        if let Some(reason) = self.exclusion(molecule, &elements, mass) {
-            return Err(InputError::new(InputCode::Excluded, reason));
+        if let Some(exclude) = &self.options.exclude {
+            self.check_exclusions(exclude, molecule, &elements, mass)?;
         }
         let difficulties = (self.weights.iter())
             .map(|model| item.difficulty.unwrap_or_else(|| model.difficulty(molecule)));
@@ -112,24 +112,25 @@ impl Screening<'_> {
         Err(InputError::new(InputCode::WrongRole, detail))
     }
 
-    fn exclusion(
+    fn check_exclusions(
         &self,
+        exclude: &Exclude,
         molecule: &Molecule,
         elements: &[(&str, u32)],
         mass: f64,
-    ) -> Option<String> {
-        let exclude = self.options.exclude.as_ref()?;
+    ) -> Result<(), InputError> {
         let present = |symbol: &&String| elements.iter().any(|element| element.0 == *symbol);
-        if let Some(symbol) = exclude.elements.iter().flatten().find(present) {
-            return Some(format!("It contains {symbol}."));
-        }
-        if exclude.min_mass.is_some_and(|lightest| mass < lightest) {
-            return Some(format!("Its mass, {mass:.2}, is under `min_mass`."));
-        }
-        if exclude.max_mass.is_some_and(|heaviest| mass > heaviest) {
-            return Some(format!("Its mass, {mass:.2}, is over `max_mass`."));
-        }
-        let (pattern, _) = self.patterns.iter().find(|(_, smarts)| molecule.matches(smarts))?;
-        Some(format!("It matches {pattern}."))
+        let reason = if let Some(symbol) = exclude.elements.iter().flatten().find(present) {
+            format!("It contains {symbol}.")
+        } else if exclude.min_mass.is_some_and(|lightest| mass < lightest) {
+            format!("Its mass, {mass:.2}, is under `min_mass`.")
+        } else if exclude.max_mass.is_some_and(|heaviest| mass > heaviest) {
+            format!("Its mass, {mass:.2}, is over `max_mass`.")
+        } else if let Some(at) = molecule.first_match(&self.patterns)? {
+            format!("It matches {}.", exclude.smarts.as_deref().unwrap_or_default()[at])
+        } else {
+            return Ok(());
+        };
+        Err(InputError::new(InputCode::Excluded, reason))
     }
 }

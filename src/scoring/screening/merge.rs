@@ -8,7 +8,8 @@ use super::{Candidate, Role, Screening};
 use crate::{
     chem::molecule::Molecule,
     diagnostic::{InputError, Warning},
-    scoring::{isolated, item::Text},
+    scoring::isolated,
+    tables::Text,
 };
 
 /// One structure, with every id that it came under and the lowest of its difficulties.

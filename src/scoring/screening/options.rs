@@ -115,7 +115,7 @@ pub struct Screening<'a> {
     pub models: Vec<ModelRef>,
     pub(super) weights: Vec<&'a MoleculeModel>,
     pub(super) selection: Selection,
-    pub(super) patterns: Vec<(&'a str, Smarts)>,
+    pub(super) patterns: Vec<Smarts>,
     pub(super) amine_groups: u32,
     pub(super) aldehyde_groups: u32,
     pub(super) blocks: Blocks,
@@ -207,7 +207,7 @@ impl Select {
 
 impl Exclude {
     /// Gives the compiled patterns.
-    fn checked(&self) -> Result<Vec<(&str, Smarts)>, InputError> {
+    fn checked(&self) -> Result<Vec<Smarts>, InputError> {
         for symbol in self.elements.iter().flatten() {
             let advice = "is not an element; write symbols as in Br or Si";
             ensure(is_element(symbol), format!("`exclude.elements`: `{symbol:.20}` {advice}."))?;
@@ -223,11 +223,9 @@ impl Exclude {
             patterns.len() <= MAX_PATTERNS,
             format!("`exclude.smarts` takes up to {MAX_PATTERNS}."),
         )?;
-        let compiled = patterns.iter().map(|pattern| match Smarts::parse(pattern) {
-            Ok(smarts) => Ok((pattern.as_str(), smarts)),
-            Err(error) => {
-                Err(InputError { detail: format!("`{pattern:.80}`: {}", error.detail), ..error })
-            }
+        let compiled = patterns.iter().map(|pattern| {
+            let named = |error| InputError { detail: format!("`{pattern:.80}`: {error}"), ..error };
+            Smarts::parse(pattern).map_err(named)
         });
         compiled.collect()
     }

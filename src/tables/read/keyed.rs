@@ -1,6 +1,5 @@
 //! SDF and JSON Lines, whose records name their own fields. A first pass collects the names.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 
@@ -16,6 +15,7 @@ use super::{
 };
 use crate::chem::sdf;
 use crate::diagnostic::{InputCode, InputError};
+use crate::tables::Text;
 use crate::tables::row::{Row, is_blank};
 
 /// Enough to reach the end of the largest V2000 record.
@@ -250,9 +250,6 @@ impl Keyed {
     }
 }
 
-#[derive(serde::Deserialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
-
 impl<'a> Visitor<'a> for &mut Fields {
     type Value = ();
 
@@ -263,13 +260,7 @@ impl<'a> Visitor<'a> for &mut Fields {
     fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
         while let Some((Text(name), json)) = map.next_entry::<Text, &RawValue>()? {
             // Numbers keep their spelling, and lists and objects stay JSON.
-            let text = match json.get() {
-                "null" => "".into(),
-                json if json.starts_with('"') => {
-                    serde_json::from_str(json).map_or(json.into(), |Text(text)| text)
-                }
-                json => json.into(),
-            };
+            let text = if json.get() == "null" { "".into() } else { Text::or_json(json) };
             self.add(&name, &text);
         }
         Ok(())

@@ -46,6 +46,13 @@ pub struct ReadOptions {
     pub max_bytes: u64,
 }
 
+impl ReadOptions {
+    /// Leaves it to the reader to find the sheet and the columns.
+    pub fn new(subject: Subject, max_bytes: u64) -> Self {
+        Self { subject, column: None, id_column: None, sheet: None, max_bytes }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileFormat {
     /// Cells between separators: CSV, TSV and their kin.
@@ -100,7 +107,7 @@ pub struct TableReader {
 
 impl TableReader {
     /// The format is found from the content, never from the name, which is often wrong.
-    pub fn open(file: File, _name: &str, options: &ReadOptions) -> Result<Self, InputError> {
+    pub fn open(file: File, options: &ReadOptions) -> Result<Self, InputError> {
         let Table { format, records, plan, used } = match Source::open(file, options.max_bytes)? {
             Content::Workbook(file) => workbook::open(file, options)?,
             Content::Text(source) => match keyed::format(&source)? {

@@ -15,7 +15,7 @@ const MAX_BYTES: u64 = 1 << 30;
 
 /// The formulas that are listed as made, and those that are labelled otherwise.
 pub fn formulas(options: &TrainOptions) -> anyhow::Result<[Vec<Reduced>; 2]> {
-    let table = labelled::read(&options.data, Subject::Formula, None)?;
+    let table = labelled::read(&options.data, Subject::Formula, options.label_column.as_deref())?;
     let mut left_out: Vec<_> = table.unreadable.iter().map(ToString::to_string).collect();
     let (mut made, mut others) = (Vec::new(), Vec::new());
     for example in table.examples {
@@ -32,9 +32,8 @@ pub fn formulas(options: &TrainOptions) -> anyhow::Result<[Vec<Reduced>; 2]> {
 pub fn energies(options: &TrainOptions) -> anyhow::Result<Vec<Energy>> {
     let shown = options.data.display();
     let file = File::open(&options.data).with_context(|| format!("cannot read {shown}"))?;
-    let (subject, max_bytes) = (Subject::Formula, MAX_BYTES);
-    let read = ReadOptions { subject, column: None, id_column: None, sheet: None, max_bytes };
-    let mut reader = TableReader::open(file, "", &read).with_context(|| shown.to_string())?;
+    let read = ReadOptions::new(Subject::Formula, MAX_BYTES);
+    let mut reader = TableReader::open(file, &read).with_context(|| shown.to_string())?;
     let input = reader.layout().input;
     let column =
         reader.layout().columns.iter().position(|name| name.to_lowercase().contains("hull"));

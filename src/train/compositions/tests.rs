@@ -32,7 +32,14 @@ fn salts() -> String {
 }
 
 fn options(data: PathBuf) -> TrainOptions {
-    TrainOptions { data, id: "mine".into(), seed: 1, search: None, progress: ProgressBar::hidden() }
+    TrainOptions {
+        data,
+        id: "mine".into(),
+        seed: 1,
+        search: None,
+        label_column: None,
+        progress: ProgressBar::hidden(),
+    }
 }
 
 fn with_file(text: &str) -> (TempDir, TrainOptions) {

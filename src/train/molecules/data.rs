@@ -70,7 +70,7 @@ pub fn reference(folder: &Path) -> anyhow::Result<(Vec<Label>, Vec<u8>)> {
 
 /// A user's labelled file. Rows that cannot be read are reported and left out.
 pub fn own(options: &TrainOptions) -> anyhow::Result<Vec<Label>> {
-    let file = labelled::read(&options.data, Subject::Smiles, None)?;
+    let file = labelled::read(&options.data, Subject::Smiles, options.label_column.as_deref())?;
     let mut faults: Vec<_> = file.unreadable.iter().map(ToString::to_string).collect();
     let mut labels = Vec::new();
     for example in file.examples {

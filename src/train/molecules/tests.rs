@@ -30,6 +30,7 @@ fn options() -> TrainOptions {
         id: "lab".into(),
         seed: 3,
         search: None,
+        label_column: None,
         progress: ProgressBar::hidden(),
     }
 }

@@ -3,7 +3,7 @@
 pub mod analogues;
 pub mod catalogue;
 pub(crate) mod context;
-pub(crate) mod features;
+pub mod features;
 mod host;
 mod tally;
 
