@@ -9,24 +9,15 @@ pub const LANES: usize = 16;
 const TILE_ROWS: usize = 6;
 
 pub fn first_layer(layer: &Layer, batch: &Batch, output: &mut [f32]) {
-    let (dense, stride) = (batch.dense_width(), layer.stride());
-    let (dense_weights, sparse_weights) = layer.weights.split_at(dense * stride);
-    multiply(Product { input: &batch.dense, width: dense, weights: dense_weights, layer }, output);
-    dispatch!(Level::new(), simd => {
-        for (row, output) in output.chunks_exact_mut(stride).enumerate() {
-            for &(input, value) in batch.sparse_row(row) {
-                let weights = &sparse_weights[input as usize * stride..][..stride];
-                add_scaled(simd, output, weights, value);
-            }
-        }
-    });
-    activate(layer.activation, output);
+    let width = batch.dense_width();
+    let (weights, sparse_weights) = layer.weights.split_at(width * layer.stride());
+    let sparse = Some((batch, sparse_weights)).filter(|_| !batch.sparse.is_empty());
+    multiply(Product { input: &batch.dense, width, weights, sparse, layer }, output);
 }
 
 /// `input` has rows of `width` values, padding included.
 pub fn next_layer(layer: &Layer, input: &[f32], width: usize, output: &mut [f32]) {
-    multiply(Product { input, width, weights: &layer.weights, layer }, output);
-    activate(layer.activation, output);
+    multiply(Product { input, width, weights: &layer.weights, sparse: None, layer }, output);
 }
 
 #[inline(always)]
@@ -43,16 +34,21 @@ struct Product<'a> {
     input: &'a [f32],
     width: usize,
     weights: &'a [f32],
+    /// Sparse inputs, and their weights.
+    sparse: Option<(&'a Batch, &'a [f32])>,
     layer: &'a Layer,
 }
 
 fn multiply(product: Product, output: &mut [f32]) {
-    dispatch!(Level::new(), simd => product.all(simd, output));
+    dispatch!(Level::new(), simd => {
+        product.dense(simd, output);
+        product.finish(simd, output);
+    });
 }
 
 impl Product<'_> {
     #[inline(always)]
-    fn all<S: Simd>(self, simd: S, output: &mut [f32]) {
+    fn dense<S: Simd>(self, simd: S, output: &mut [f32]) {
         let stride = self.layer.stride();
         let rows = output.len() / stride;
         let tiled = rows - rows % TILE_ROWS;
@@ -79,6 +75,26 @@ impl Product<'_> {
         }
     }
 
+    /// Adds the sparse inputs, and applies the activation.
+    #[inline(always)]
+    fn finish<S: Simd>(self, simd: S, output: &mut [f32]) {
+        let stride = self.layer.stride();
+        if let Some((batch, weights)) = self.sparse {
+            for (row, output) in output.chunks_exact_mut(stride).enumerate() {
+                let (inputs, mut column) = (batch.sparse_row(row), 0);
+                while column < stride {
+                    let (weights, output) = (&weights[column..], &mut output[column..]);
+                    column += match output.len() / LANES {
+                        6.. => add_sparse::<S, 6>(simd, inputs, weights, stride, output),
+                        2.. => add_sparse::<S, 2>(simd, inputs, weights, stride, output),
+                        _ => add_sparse::<S, 1>(simd, inputs, weights, stride, output),
+                    };
+                }
+            }
+        }
+        activate(self.layer.activation, output);
+    }
+
     #[inline(always)]
     fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
         self,
@@ -103,12 +119,36 @@ impl Product<'_> {
                 }
             }
         }
-        for (at, sums) in sums.iter().enumerate() {
-            let output = &mut output[(row + at) * stride + column..][..VECTORS * LANES];
-            for (sum, output) in sums.iter().zip(output.chunks_exact_mut(LANES)) {
-                sum.store_slice(output);
-            }
+        for (at, sums) in sums.into_iter().enumerate() {
+            store(sums, &mut output[(row + at) * stride + column..]);
         }
+    }
+}
+
+/// Keeps the first few vectors of a row in registers, and gives how many values that was.
+#[inline(always)]
+fn add_sparse<S: Simd, const VECTORS: usize>(
+    simd: S,
+    inputs: &[(u32, f32)],
+    weights: &[f32],
+    stride: usize,
+    output: &mut [f32],
+) -> usize {
+    let mut sums = load::<S, VECTORS>(simd, output);
+    for &(input, value) in inputs {
+        let weights = load::<S, VECTORS>(simd, &weights[input as usize * stride..]);
+        for (sum, weights) in sums.iter_mut().zip(weights) {
+            *sum = weights.mul_add(value, *sum);
+        }
+    }
+    store(sums, output);
+    VECTORS * LANES
+}
+
+#[inline(always)]
+fn store<S: Simd, const VECTORS: usize>(vectors: [f32x16<S>; VECTORS], values: &mut [f32]) {
+    for (vector, values) in vectors.iter().zip(values[..VECTORS * LANES].chunks_exact_mut(LANES)) {
+        vector.store_slice(values);
     }
 }
 
@@ -121,8 +161,9 @@ fn load<S: Simd, const VECTORS: usize>(simd: S, values: &[f32]) -> [f32x16<S>; V
     vectors
 }
 
+#[inline(always)]
 fn activate(activation: Activation, values: &mut [f32]) {
-    dispatch!(Level::new(), _simd => match activation {
+    match activation {
         Activation::Identity => {}
         Activation::Relu => {
             for value in values {
@@ -134,7 +175,7 @@ fn activate(activation: Activation, values: &mut [f32]) {
                 *value = tanh(*value);
             }
         }
-    });
+    }
 }
 
 /// Within 3e-7 of the true value, and free of branches so that a loop of it vectorises.

@@ -31,6 +31,17 @@ pub struct SetBatch {
 }
 
 impl SetBatch {
+    /// With room for this many members.
+    pub fn with_capacity(members: usize, shape: SetShape) -> Self {
+        let mut batch = Self::default();
+        batch.members.dense.reserve(members * shape.member_dense);
+        batch.members.sparse.reserve(16 * members);
+        batch.members.ends.reserve(members);
+        batch.weights.reserve(members);
+        batch.wholes.reserve(members * shape.whole);
+        batch
+    }
+
     /// Adds dense inputs to the member being written.
     #[inline]
     pub fn dense(&mut self, values: &[f32]) {

@@ -103,7 +103,7 @@ impl Probe<'_> {
         let largest = own.iter().map(|slot| slot.1).max().unwrap_or(1);
         let width = f64::from(RATIO_PROBES).powf(1.0 / own.len() as f64).round() as u32;
         let mut counts = own.to_vec();
-        for scale in self.catalogue.scales(own.iter().map(|slot| slot.0)) {
+        for scale in self.catalogue.system(own.iter().map(|slot| slot.0)).entries() {
             let scale = scale.value() as u32;
             let width = width.min(scale);
             let first = |count: u32| {

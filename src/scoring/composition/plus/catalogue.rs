@@ -5,10 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     context::{self, Counts, EXACT},
-    tally::{Bucket, Entry, Tally, VALUES},
+    tally::{Entry, Seen, Tally, VALUES},
 };
 use crate::{
-    chem::{composition::Reduced, element::Element},
+    chem::{
+        composition::{Reduced, common_divisor},
+        element::Element,
+    },
     ml::artifact::ArtifactError,
     scoring::composition::describe::squash,
 };
@@ -49,8 +52,8 @@ impl Catalogue {
             compounds.insert(context::whole(counts));
             let largest = counts.iter().map(|&(_, count)| count as usize).max().unwrap_or(0);
             sightings.push((context::system(counts.iter().map(|slot| slot.0)), largest));
-            for (slot, (element, _)) in counts.iter().enumerate() {
-                let seen = context::all(counts, slot).map(|context| (context, element.index()));
+            for ((element, _), views) in counts.iter().zip(context::all(counts)) {
+                let seen = views.map(|context| (context, element.index()));
                 sightings.extend(seen);
                 exact.push(seen[EXACT]);
                 for (other, _) in counts {
@@ -86,25 +89,30 @@ impl Catalogue {
         self.compounds.contains(&context::whole(counts))
     }
 
-    #[inline]
-    pub(super) fn bucket(&self, context: u64) -> Bucket<'_> {
-        self.tally.bucket(context)
+    /// The same for counts that may share a factor.
+    pub(super) fn contains_ratio(
+        &self,
+        counts: impl Iterator<Item = (Element, u32)> + Clone,
+    ) -> bool {
+        let divisor = common_divisor(counts.clone().map(|slot| slot.1.into())) as u32;
+        let reduced = counts.map(|(element, count)| (element, count / divisor));
+        self.compounds.contains(&context::of_slots(reduced))
+    }
+
+    pub(super) fn tally(&self) -> &Tally {
+        &self.tally
     }
 
     /// The elements that give a known compound when put in a slot, and rarely one that does not.
     pub fn fillers(&self, counts: &Counts, slot: usize) -> impl Iterator<Item = Element> {
-        let entries = self.bucket(context::exact(counts, slot)).entries();
-        entries.iter().filter_map(|entry| Element::from_number(entry.value() as u8 + 1))
+        let [seen] = self.tally.look_up([(context::exact(counts, slot), 0)]);
+        seen.entries().filter_map(|entry| Element::from_number(entry.value() as u8 + 1))
     }
 
-    /// One entry for each largest count among the known compositions of a system.
-    pub(super) fn scales(&self, elements: impl Iterator<Item = Element>) -> &[Entry] {
-        self.bucket(context::system(elements)).entries()
-    }
-
-    /// How many known compounds have just these elements.
-    pub(super) fn compounds_of(&self, elements: impl Iterator<Item = Element>) -> u32 {
-        self.scales(elements).iter().map(|scale| scale.count()).sum()
+    /// The known compounds of just these elements, tallied by their largest counts.
+    #[inline]
+    pub(super) fn system(&self, elements: impl Iterator<Item = Element>) -> Seen<'_> {
+        self.tally.look_up([(context::system(elements), 0)])[0]
     }
 
     /// How large a share `guest` has among the elements that take the place of `owner`.
@@ -127,25 +135,19 @@ impl Catalogue {
 
     /// How well the fillers of a context speak for `element` there. `own` marks the fillers that
     /// the composition being judged put there itself, so that it never vouches for itself.
-    pub(super) fn evidence(
-        &self,
-        fillers: &[Entry],
-        element: Element,
-        own: u128,
-    ) -> [f32; EVIDENCE] {
-        if fillers.is_empty() {
-            return [0.0; _];
-        }
-        let (total, same) = sightings(fillers, element, own);
+    #[inline]
+    pub(super) fn evidence(&self, seen: Seen, element: Element, own: u128) -> [f32; EVIDENCE] {
+        let [total, same] = sightings(seen, element, own);
+        let fillers = seen.entries();
         // An element's pair with itself is all zeros, so only other own fillers need setting aside.
         let [replaces, best, share] = if own & !(1 << element.index()) == 0 {
-            self.likeness(element, fillers.iter().map(|filler| (filler.value(), filler.count())))
+            self.likeness(element, fillers.map(|filler| (filler.value(), filler.count())))
         } else {
-            let others = |filler: &Entry| {
+            let others = |filler: Entry| {
                 let count = filler.count().saturating_sub((own >> filler.value()) as u32 & 1);
                 (count > 0).then_some((filler.value(), count))
             };
-            self.likeness(element, fillers.iter().filter_map(others))
+            self.likeness(element, fillers.filter_map(others))
         };
         [total, same, 50.0 * replaces / total.max(1.0), 50.0 * best, 30.0 * share].map(squash)
     }
@@ -165,14 +167,9 @@ impl Catalogue {
 
 /// How often a context is filled at all, and three times how often by `element`.
 #[inline]
-pub(super) fn sightings(fillers: &[Entry], element: Element, own: u128) -> (f32, f32) {
-    let (mut total, mut same) = (0u32, 0u32);
-    for filler in fillers {
-        total = total.wrapping_add(filler.count());
-        same = same.wrapping_add(filler.count_of(element.index()));
-    }
-    let same = same.saturating_sub((own >> element.index()) as u32 & 1);
-    (total.saturating_sub(own.count_ones()) as f32, 3.0 * same as f32)
+pub(super) fn sightings(seen: Seen, element: Element, own: u128) -> [f32; 2] {
+    let same = seen.same.saturating_sub((own >> element.index()) as u32 & 1);
+    [seen.total.saturating_sub(own.count_ones()) as f32, 3.0 * same as f32]
 }
 
 /// Two elements are exchanged once for each exact context that both of them fill.

@@ -2,6 +2,8 @@
 //!
 //! The hashes are stored in model files, so they never change.
 
+use smallvec::SmallVec;
+
 use super::super::elements::family;
 use crate::chem::element::Element;
 
@@ -46,19 +48,16 @@ pub fn others(
 
 /// The 64-bit hash of reduced counts, in any order.
 pub fn whole(counts: &Counts) -> u64 {
-    sum(counts.iter().map(|&(element, n)| part(element.index(), n)))
+    of_slots(counts.iter().copied())
+}
+
+pub fn of_slots(slots: impl Iterator<Item = (Element, u32)>) -> u64 {
+    sum(slots.map(|(element, n)| part(element.index(), n)))
 }
 
 /// The context of a slot under [`EXACT`]. The slots may be in any order.
 pub fn exact(counts: &Counts, slot: usize) -> u64 {
-    let rest = others(counts, slot).map(|(element, n)| part(element.index(), n));
-    seal(EXACT, sum(rest.chain([part(HOLE, counts[slot].1)])))
-}
-
-/// The context of a slot under [`FAMILY`]. The slots may be in any order.
-pub fn by_family(counts: &Counts, slot: usize) -> u64 {
-    let rest = others(counts, slot).map(|(element, n)| part(FAMILIES + family(element), n));
-    seal(FAMILY, sum(rest.chain([part(HOLE, counts[slot].1)])))
+    seal(EXACT, sum([of_slots(others(counts, slot)), part(HOLE, counts[slot].1)]))
 }
 
 /// The context of a chemical system as a whole.
@@ -66,21 +65,33 @@ pub fn system(elements: impl Iterator<Item = Element>) -> u64 {
     seal(VIEWS, sum(elements.map(|element| part(element.index(), 0))))
 }
 
-/// The context of a slot under every view. The slots are in order of electronegativity.
-pub fn all(counts: &Counts, slot: usize) -> [u64; VIEWS] {
-    let (rest, count) = (others(counts, slot), counts[slot].1);
-    let pattern = sum(rest.clone().map(|(_, n)| part(ANY, n)).chain([part(HOLE, count)]));
-    let (anion, n) = rest.clone().next_back().unwrap_or(counts[slot]);
-    [
-        exact(counts, slot),
-        by_family(counts, slot),
-        // Every count, and only the most electronegative of the other elements.
-        seal(2, pattern.wrapping_sub(part(ANY, n)).wrapping_add(part(anion.index(), n))),
-        // The other elements, in any amounts.
-        seal(3, sum(rest.clone().map(|(element, _)| part(element.index(), 0)))),
-        // Their families, in any amounts.
-        seal(4, sum(rest.map(|(element, _)| part(FAMILIES + family(element), 0)))),
-        // The counts alone.
-        seal(5, pattern),
-    ]
+/// The context of each slot under every view. The slots are in order of electronegativity.
+#[inline]
+pub fn all(counts: &Counts) -> SmallVec<[[u64; VIEWS]; 8]> {
+    let parts = |&(element, n): &(Element, u32)| {
+        let (own, family) = (element.index(), FAMILIES + family(element));
+        [part(own, n), part(family, n), part(ANY, n), part(own, 0), part(family, 0), part(HOLE, n)]
+    };
+    let parts: SmallVec<[_; 8]> = counts.iter().map(parts).collect();
+    let sums: [u64; 5] = std::array::from_fn(|kind| sum(parts.iter().map(|slot| slot[kind])));
+    let views = |slot: usize| {
+        let [exact, families, pattern, elements, kinds] =
+            std::array::from_fn(|kind| sums[kind].wrapping_sub(parts[slot][kind]));
+        let [.., hole] = parts[slot];
+        let last = counts.len() - 1;
+        let [anion, _, any, ..] = parts[last.saturating_sub(usize::from(slot == last))];
+        [
+            seal(EXACT, sum([exact, hole])),
+            seal(FAMILY, sum([families, hole])),
+            // Every count, and only the most electronegative of the other elements.
+            seal(2, sum([pattern, hole, anion]).wrapping_sub(any)),
+            // The other elements, in any amounts.
+            seal(3, elements),
+            // Their families, in any amounts.
+            seal(4, kinds),
+            // The counts alone.
+            seal(5, sum([pattern, hole])),
+        ]
+    };
+    (0..counts.len()).map(views).collect()
 }

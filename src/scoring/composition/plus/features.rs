@@ -1,13 +1,11 @@
 //! The inputs of `synthnn-plus` that come from the catalogue: analogy, affinity and the host.
 
-use smallvec::SmallVec;
-
 use super::{
     KINDS,
     catalogue::{Catalogue, EVIDENCE, sightings},
-    context::{self, Counts, EXACT, SHARP_VIEWS, VIEWS},
+    context::{self, Counts, EXACT, FAMILY, SHARP_VIEWS, VIEWS},
     host::Host,
-    tally::{Bucket, Entry},
+    tally::Seen,
 };
 use crate::{
     chem::{composition::Reduced, element::Element},
@@ -47,14 +45,10 @@ pub fn push(composition: &Reduced, catalogue: &Catalogue, batch: &mut SetBatch) 
     });
     let (frame, frame_known) = doped.map_or((counts, known), |host| (&host.sites, host.known));
     let site_of = |slot: usize| doped.map_or(Some(slot), |host| host.site(slot));
-    let contexts: SmallVec<[[u64; VIEWS]; 8]> =
-        (0..frame.len()).map(|site| context::all(frame, site)).collect();
-    let buckets: SmallVec<[[Bucket; VIEWS]; 8]> =
-        contexts.iter().map(|views| views.map(|context| catalogue.bucket(context))).collect();
-    let fillers: SmallVec<[[&[Entry]; VIEWS]; 8]> =
-        buckets.iter().map(|views| views.map(Bucket::entries)).collect();
+    let contexts = context::all(frame);
+    let host_contexts = host.as_ref().map(|host| context::all(&host.sites));
 
-    let siblings = catalogue.compounds_of(frame.iter().map(|site| site.0));
+    let siblings = catalogue.system(frame.iter().map(|site| site.0)).total;
     let mut whole = [0.0; WHOLE];
     whole[0] = squash(3.0 * siblings.saturating_sub(frame_known.into()) as f32);
     if let Some(host) = &host {
@@ -81,21 +75,25 @@ pub fn push(composition: &Reduced, catalogue: &Catalogue, batch: &mut SetBatch) 
                 let is_own = |at: usize| contexts[at][view] == contexts[site][view];
                 if frame_known { own_fillers(frame, is_own) } else { 0 }
             };
+            let seen = catalogue.tally().look_up(contexts[site].map(|at| (at, element.index())));
             for (view, evidence) in sharp.iter_mut().enumerate() {
-                *evidence = catalogue.evidence(fillers[site][view], element, own(view));
+                *evidence = catalogue.evidence(seen[view], element, own(view));
             }
             for (view, counts) in (SHARP_VIEWS..).zip(&mut broad) {
-                let (total, same) = sightings(fillers[site][view], element, own(view));
-                *counts = [squash(total), squash(same)];
+                *counts = sightings(seen[view], element, own(view)).map(squash);
             }
-            push_fillers(fillers[site][EXACT], element, batch);
+            push_fillers(seen[EXACT], element, batch);
         }
         batch.dense(sharp.as_flattened());
         batch.dense(broad.as_flattened());
         batch.dense(&affinity(counts, element, known, catalogue));
         batch.dense(&site_of(slot).map_or([0.0; _], |site| remainder(frame, site, catalogue)));
-        match host.as_ref().and_then(|host| Some((host, host.site(slot)?))) {
-            Some((host, site)) => push_site(composition, slot, host, site, catalogue, batch),
+        match host
+            .as_ref()
+            .zip(host_contexts.as_ref())
+            .and_then(|(host, contexts)| host.site(slot).map(|site| (host, site, contexts[site])))
+        {
+            Some(place) => push_site(composition, slot, place, catalogue, batch),
             None => batch.dense(&[0.0; SITE]),
         }
     });
@@ -107,8 +105,8 @@ fn own_fillers(counts: &Counts, chosen: impl Fn(usize) -> bool) -> u128 {
 }
 
 /// Which other elements are known in this very place.
-fn push_fillers(fillers: &[Entry], element: Element, batch: &mut SetBatch) {
-    let others = fillers.iter().map(|filler| filler.value());
+fn push_fillers(fillers: Seen, element: Element, batch: &mut SetBatch) {
+    let others = fillers.entries().map(|filler| filler.value());
     let others = others.filter(|&other| other != element.index() && other < Element::COUNT);
     let weight = (others.clone().count() as f32).sqrt().recip();
     others.for_each(|other| batch.sparse(FILLERS + other, weight));
@@ -138,8 +136,8 @@ fn remainder(counts: &Counts, slot: usize, catalogue: &Catalogue) -> [f32; REMAI
         return [0.0; _];
     }
     let rest = context::others(counts, slot);
-    let compounds = catalogue.compounds_of(rest.clone().map(|other| other.0));
-    let is_known = compounds > 0 && catalogue.contains(Reduced::from_counts(rest).counts());
+    let compounds = catalogue.system(rest.clone().map(|other| other.0)).total;
+    let is_known = compounds > 0 && catalogue.contains_ratio(rest);
     [squash(3.0 * compounds as f32), f32::from(is_known)]
 }
 
@@ -147,8 +145,7 @@ fn remainder(counts: &Counts, slot: usize, catalogue: &Catalogue) -> [f32; REMAI
 fn push_site(
     composition: &Reduced,
     slot: usize,
-    host: &Host,
-    site: usize,
+    (host, site, contexts): (&Host, usize, [u64; VIEWS]),
     catalogue: &Catalogue,
     batch: &mut SetBatch,
 ) {
@@ -164,8 +161,9 @@ fn push_site(
     ]);
     // A guest is judged by whether the host would take it in full, the owner as in any formula.
     let own = if host.known { 1 << owner.index() } else { 0 };
-    for context in [context::exact(&host.sites, site), context::by_family(&host.sites, site)] {
-        batch.dense(&catalogue.evidence(catalogue.bucket(context).entries(), element, own));
+    for seen in catalogue.tally().look_up([EXACT, FAMILY].map(|at| (contexts[at], element.index())))
+    {
+        batch.dense(&catalogue.evidence(seen, element, own));
     }
     if guest {
         batch.sparse(SITE_OWNER + owner.index(), 1.0);

@@ -3,11 +3,13 @@
 //!
 //! Costs are in atomic fractions: how much of the compound must change, and how strangely.
 
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use smallvec::SmallVec;
 
 use super::{catalogue::Catalogue, context::Counts};
 use crate::chem::{composition::Reduced, element::Element};
 
+const LANES: usize = 16;
 const MAX_SITES: usize = 7;
 /// No reading departs further from its host.
 const MAX_DEPARTURE: f32 = 0.15;
@@ -16,7 +18,7 @@ const ADDITION: f32 = 1.3;
 /// What a host costs for not being known.
 const UNLISTED: f32 = 0.04;
 /// The largest count of a host that is not known.
-const MAX_UNLISTED_COUNT: usize = 16;
+const MAX_UNLISTED_COUNT: usize = LANES;
 /// With no count past this, a formula is taken as it stands unless a known host explains it.
 const COARSE_COUNT: u32 = 20;
 /// The most steps of one search, which only formulas of seven or more elements reach.
@@ -96,15 +98,22 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    #[inline(always)]
     fn place(&mut self, placed: usize, cost: f32) {
-        if cost > MAX_DEPARTURE || cost >= self.lowest || self.budget == 0 {
-            return;
+        if cost <= MAX_DEPARTURE && cost < self.lowest && self.budget > 0 {
+            self.budget -= 1;
+            match self.order.get(placed) {
+                Some(&slot) => self.branch(placed, slot, cost),
+                None => self.round(cost),
+            }
         }
-        self.budget -= 1;
-        let Some(&slot) = self.order.get(placed) else { return self.round(cost) };
+    }
+
+    fn branch(&mut self, placed: usize, slot: usize, cost: f32) {
         let (element, count) = self.counts[slot];
         let fraction = count as f32 / self.atoms as f32;
-        let own_site = self.sites.len() < MAX_SITES
+        // A host has at most half of the atoms, and at least one on each site.
+        let own_site = self.sites.len() < MAX_SITES.min((self.atoms / 2) as usize)
             && self.sites.first().is_none_or(|main| fraction * 50.0 > main.1);
         // The likelier branch goes first, so that its cost prunes the other.
         let minor = fraction < 0.03;
@@ -127,6 +136,7 @@ impl Search<'_> {
         }
     }
 
+    #[inline]
     fn open_site(&mut self, placed: usize, fraction: f32, cost: f32) {
         let slot = self.order[placed];
         self.site_of[slot] = Some(self.sites.len() as u8);
@@ -137,59 +147,93 @@ impl Search<'_> {
 
     /// Tries whole-number counts for the sites as they stand.
     fn round(&mut self, cost: f32) {
-        let fullest = self.sites.iter().fold(0.0f32, |fullest, site| fullest.max(site.1));
-        let filled = self.sites.iter().map(|site| site.1).sum();
-        let fit = |largest: usize, known| Fit { scale: largest as f32 / fullest, filled, known };
         if self.sites.len() == 1 {
-            self.try_fit(fit(1, true), cost);
-            return;
+            return self.fit([1].into_iter(), true, cost);
         }
-        for scale in self.catalogue.scales(self.sites.iter().map(|site| site.0)) {
-            if !self.try_fit(fit(scale.value(), true), cost) {
-                break;
-            }
-        }
+        let system = self.catalogue.system(self.sites.iter().map(|site| site.0));
+        self.fit(system.entries().map(|largest| largest.value()), true, cost);
         if self.counts[self.order[0]].1 > COARSE_COUNT {
-            (1..=MAX_UNLISTED_COUNT).all(|largest| self.try_fit(fit(largest, false), cost));
+            self.fit(1..MAX_UNLISTED_COUNT + 1, false, cost);
         }
     }
 
-    /// Keeps the host that a fit gives, if it is the best yet. False if no larger one can be.
-    #[inline]
-    fn try_fit(&mut self, fit: Fit, substitution: f32) -> bool {
-        let Fit { scale, filled, known } = fit;
-        let count = |fraction: f32| ((fraction * scale + 0.5) as i32).max(1) as u32;
-        let atoms: u32 = self.sites.iter().map(|site| count(site.1)).sum();
-        let least =
-            substitution + 0.004 * (atoms as f32).sqrt() + if known { 0.0 } else { UNLISTED };
-        if 2 * u64::from(atoms) > self.atoms || least >= self.lowest {
-            return false;
+    /// Keeps the best host among those whose largest count is one of `largest`.
+    fn fit(
+        &mut self,
+        mut largest: impl ExactSizeIterator<Item = usize>,
+        known: bool,
+        substitution: f32,
+    ) {
+        while largest.len() > 0 {
+            // A lane that is left over has too many atoms to be a host.
+            let mut lanes = [f32::INFINITY; LANES];
+            lanes.iter_mut().zip(&mut largest).for_each(|(lane, count)| *lane = count as f32);
+            let fits = dispatch!(Level::new(), simd => self.fits(simd, lanes, known, substitution));
+            let mut hopeful = fits.hopeful;
+            while hopeful != 0 {
+                self.keep(&fits, hopeful.trailing_zeros() as usize, known, substitution);
+                hopeful &= hopeful - 1;
+            }
         }
-        let unit = filled / atoms as f32;
-        let misfit: f32 = self.sites.iter().map(|s| (s.1 - count(s.1) as f32 * unit).abs()).sum();
-        if substitution + misfit > MAX_DEPARTURE || least + misfit >= self.lowest {
-            return true;
+    }
+
+    #[inline(always)]
+    fn fits<S: Simd>(
+        &self,
+        simd: S,
+        largest: [f32; LANES],
+        known: bool,
+        substitution: f32,
+    ) -> Fits {
+        let (mut fullest, mut filled) = (0.0f32, 0.0);
+        for &(_, fraction) in &self.sites {
+            (fullest, filled) = (fullest.max(fraction), filled + fraction);
         }
-        let sites: Sites<u32> = self.sites.iter().map(|site| (site.0, count(site.1))).collect();
+        let (scale, zero) = (f32x16::load_array(simd, largest) / fullest, f32x16::splat(simd, 0.0));
+        let (mut counts, mut atoms, mut misfit) = ([[0.0; LANES]; MAX_SITES], zero, zero);
+        for (site, counts) in self.sites.iter().zip(&mut counts) {
+            let count = (scale * site.1 + 0.5).trunc().max(1.0);
+            count.store_array(counts);
+            atoms += count;
+        }
+        let unit = f32x16::splat(simd, filled) / atoms;
+        for (site, counts) in self.sites.iter().zip(&counts) {
+            misfit += (f32x16::load_array_ref(simd, counts) * unit - site.1).abs();
+        }
+        let cost =
+            atoms.sqrt() * 0.004 + substitution + if known { 0.0 } else { UNLISTED } + misfit;
+        let hopeful = (atoms * 2.0).simd_le(self.atoms as f32)
+            & (misfit + substitution).simd_le(MAX_DEPARTURE)
+            & cost.simd_lt(self.lowest);
+        let (misfit, cost) = (misfit.to_array(), cost.to_array());
+        Fits { counts, misfit, cost, hopeful: hopeful.to_bitmask() }
+    }
+
+    /// Takes the host in one lane, if it is the best yet.
+    fn keep(&mut self, fits: &Fits, lane: usize, known: bool, substitution: f32) {
+        if fits.cost[lane] >= self.lowest {
+            return;
+        }
+        let sites = self.sites.iter().zip(&fits.counts);
+        let sites: Sites<u32> = sites.map(|(site, counts)| (site.0, counts[lane] as u32)).collect();
         // A pure element counts as made if any of its compounds is.
         let listed = || match sites[..] {
             [(element, _)] => self.catalogue.together(element, element) > 0.0,
             _ => self.catalogue.contains(&sites),
         };
         if !known || listed() {
-            self.lowest = least + misfit;
-            let site_of = self.site_of.clone();
+            self.lowest = fits.cost[lane];
+            let (site_of, misfit) = (self.site_of.clone(), fits.misfit[lane]);
             self.best = Some(Host { sites, site_of, known, substitution, misfit });
         }
-        true
     }
 }
 
-/// One way to turn the sites' fractions into counts.
-#[derive(Clone, Copy)]
-struct Fit {
-    scale: f32,
-    /// The sum of the fractions, which is under 1 if there are additions.
-    filled: f32,
-    known: bool,
+/// Sixteen ways to turn the sites' fractions into counts, one to a lane.
+struct Fits {
+    counts: [[f32; LANES]; MAX_SITES],
+    misfit: [f32; LANES],
+    cost: [f32; LANES],
+    /// A bit for each lane that may beat the best host so far.
+    hopeful: u64,
 }

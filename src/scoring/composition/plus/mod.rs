@@ -38,7 +38,8 @@ impl SynthnnPlus {
     }
 
     pub fn forward(&self, compositions: &[Reduced]) -> Pass {
-        let mut batch = SetBatch::default();
+        let members = compositions.iter().map(|one| one.counts().len()).sum();
+        let mut batch = SetBatch::with_capacity(members, features::SHAPE);
         compositions.iter().for_each(|one| features::push(one, &self.catalogue, &mut batch));
         self.network.forward(&batch)
     }
