@@ -243,7 +243,7 @@ fn denominator(share: f64) -> Option<u64> {
     None
 }
 
-pub fn common_divisor(counts: impl Iterator<Item = u64>) -> u64 {
+fn common_divisor(counts: impl Iterator<Item = u64>) -> u64 {
     counts.fold(0, |divisor, count| if divisor == 1 { 1 } else { gcd(count, divisor) })
 }
 

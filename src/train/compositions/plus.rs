@@ -75,7 +75,7 @@ const BATCH: [Portion; 22] = [
     (6, Kind::Made, Source::Host, None),
     (5, Kind::Made, Source::Blend, None),
     (1, Kind::Made, Source::Element, None),
-    (20, Kind::Made, Source::Doped, None),
+    (25, Kind::Made, Source::Doped, None),
     (48, Kind::Random, Source::Unseen, Some((Change::Random(20), Draw::Prevalent))),
     (24, Kind::Random, Source::Unseen, Some((Change::Random(10), Draw::Prevalent))),
     (6, Kind::Random, Source::Unseen, Some((Change::Random(20), Draw::Uniform))),
@@ -87,12 +87,12 @@ const BATCH: [Portion; 22] = [
     (16, Kind::Ratio, Source::Listed, Some((Change::Ratio, Draw::Prevalent))),
     (10, Kind::Ratio, Source::Listed, Some((Change::Amounts(8), Draw::Prevalent))),
     (10, Kind::Ratio, Source::Listed, Some((Change::Amounts(20), Draw::Prevalent))),
-    (6, Kind::Ratio, Source::Doped, Some((Change::Amounts(8), Draw::Prevalent))),
+    (8, Kind::Ratio, Source::Doped, Some((Change::Amounts(8), Draw::Prevalent))),
     (64, Kind::Theoretical, Source::Theoretical, None),
-    (48, Kind::WrongDoped, Source::Doped, Some((Change::Cations, Draw::Doped))),
-    (4, Kind::WrongDoped, Source::Doped, Some((Change::Cations, Draw::Uniform))),
-    (8, Kind::WrongDoped, Source::Doped, Some((Change::Swap, Draw::Doped))),
-    (8, Kind::WrongDoped, Source::Doped, Some((Change::Swap, Draw::Uniform))),
+    (60, Kind::WrongDoped, Source::Doped, Some((Change::Cations, Draw::Doped))),
+    (5, Kind::WrongDoped, Source::Doped, Some((Change::Cations, Draw::Uniform))),
+    (10, Kind::WrongDoped, Source::Doped, Some((Change::Swap, Draw::Doped))),
+    (10, Kind::WrongDoped, Source::Doped, Some((Change::Swap, Draw::Uniform))),
 ];
 
 #[derive(Clone, Copy, Debug, Serialize)]

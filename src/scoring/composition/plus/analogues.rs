@@ -38,7 +38,7 @@ pub enum Relation {
 pub fn analogues(composition: &Reduced, catalogue: &Catalogue) -> Vec<Analogue> {
     let mut probe = Probe { catalogue, found: Vec::new() };
     probe.around(composition, 0.0);
-    if let Some(host) = Host::find(composition, catalogue) {
+    if let Some(host) = Host::find(composition, 2, catalogue) {
         let distance = host.substitution + host.misfit;
         let host = Reduced::from_counts(host.sites);
         probe.add(host.clone(), Relation::Host, distance);

@@ -8,10 +8,7 @@ use super::{
     tally::{Entry, Seen, Tally, VALUES},
 };
 use crate::{
-    chem::{
-        composition::{Reduced, common_divisor},
-        element::Element,
-    },
+    chem::{composition::Reduced, element::Element},
     ml::artifact::ArtifactError,
     scoring::composition::describe::squash,
 };
@@ -87,16 +84,6 @@ impl Catalogue {
     /// Whether these reduced counts, in any order, are a known compound.
     pub(super) fn contains(&self, counts: &Counts) -> bool {
         self.compounds.contains(&context::whole(counts))
-    }
-
-    /// The same for counts that may share a factor.
-    pub(super) fn contains_ratio(
-        &self,
-        counts: impl Iterator<Item = (Element, u32)> + Clone,
-    ) -> bool {
-        let divisor = common_divisor(counts.clone().map(|slot| slot.1.into())) as u32;
-        let reduced = counts.map(|(element, count)| (element, count / divisor));
-        self.compounds.contains(&context::of_slots(reduced))
     }
 
     pub(super) fn tally(&self) -> &Tally {

@@ -15,7 +15,7 @@ pub const SHARP_VIEWS: usize = 4;
 /// The view that keeps every other element and every count.
 pub const EXACT: usize = 0;
 /// The view that keeps every count, and of the other elements only their families.
-pub const FAMILY: usize = 1;
+const FAMILY: usize = 1;
 
 // What can stand in a slot beside an element, which goes by its index.
 const HOLE: usize = 100;
@@ -39,25 +39,15 @@ fn seal(view: usize, sum: u64) -> u64 {
     sum.wrapping_add(part(2 * FAMILIES, view as u32))
 }
 
-pub fn others(
-    counts: &Counts,
-    slot: usize,
-) -> impl DoubleEndedIterator<Item = (Element, u32)> + Clone {
-    counts[..slot].iter().chain(&counts[slot + 1..]).copied()
-}
-
 /// The 64-bit hash of reduced counts, in any order.
 pub fn whole(counts: &Counts) -> u64 {
-    of_slots(counts.iter().copied())
-}
-
-pub fn of_slots(slots: impl Iterator<Item = (Element, u32)>) -> u64 {
-    sum(slots.map(|(element, n)| part(element.index(), n)))
+    sum(counts.iter().map(|&(element, n)| part(element.index(), n)))
 }
 
 /// The context of a slot under [`EXACT`]. The slots may be in any order.
 pub fn exact(counts: &Counts, slot: usize) -> u64 {
-    seal(EXACT, sum([of_slots(others(counts, slot)), part(HOLE, counts[slot].1)]))
+    let (element, n) = counts[slot];
+    seal(EXACT, sum([whole(counts), part(HOLE, n)]).wrapping_sub(part(element.index(), n)))
 }
 
 /// The context of a chemical system as a whole.

@@ -3,7 +3,7 @@
 use super::{
     KINDS,
     catalogue::{Catalogue, EVIDENCE, sightings},
-    context::{self, Counts, EXACT, FAMILY, SHARP_VIEWS, VIEWS},
+    context::{self, Counts, EXACT, SHARP_VIEWS, VIEWS},
     host::Host,
     tally::Seen,
 };
@@ -15,18 +15,20 @@ use crate::{
 
 const ANALOGY: usize = SHARP_VIEWS * EVIDENCE + (VIEWS - SHARP_VIEWS) * 2;
 const AFFINITY: usize = 4;
-const REMAINDER: usize = 2;
-const SITE: usize = 5 + 2 * EVIDENCE;
+const SITE: usize = 5;
 const WHOLE: usize = 8;
 /// A formula this many times the size of its host is a doped form of it, not a compound of its own.
 const DOPED_SIZE: u64 = 5;
+/// A nearer host, or that of a smaller formula, costs a longer search and tells the network nothing.
+const HOSTED_SIZE: u64 = 3;
+const HOSTED_ATOMS: u64 = 10;
 
 // The sparse inputs that follow the formula's own, block by block.
 const FILLERS: usize = describe::SHAPE.member_sparse;
 const SITE_OWNER: usize = FILLERS + Element::COUNT;
 
 pub const SHAPE: SetShape = SetShape {
-    member_dense: describe::SHAPE.member_dense + ANALOGY + AFFINITY + REMAINDER + SITE,
+    member_dense: describe::SHAPE.member_dense + ANALOGY + AFFINITY + SITE,
     member_sparse: SITE_OWNER + Element::COUNT,
     whole: describe::SHAPE.whole + WHOLE,
     outputs: KINDS,
@@ -36,7 +38,8 @@ pub const SHAPE: SetShape = SetShape {
 pub fn push(composition: &Reduced, catalogue: &Catalogue, batch: &mut SetBatch) {
     let counts = composition.counts();
     let known = catalogue.contains(counts);
-    let host = Host::find(composition, catalogue);
+    let may_have_host = composition.atoms() >= HOSTED_ATOMS;
+    let host = may_have_host.then(|| Host::find(composition, HOSTED_SIZE, catalogue)).flatten();
     // Doped amounts have no analogues of their own, so they borrow the host's.
     let doped = host.as_ref().filter(|host| {
         let is_alone = |slot| catalogue.fillers(counts, slot).all(|e| e == counts[slot].0);
@@ -46,7 +49,6 @@ pub fn push(composition: &Reduced, catalogue: &Catalogue, batch: &mut SetBatch) 
     let (frame, frame_known) = doped.map_or((counts, known), |host| (&host.sites, host.known));
     let site_of = |slot: usize| doped.map_or(Some(slot), |host| host.site(slot));
     let contexts = context::all(frame);
-    let host_contexts = host.as_ref().map(|host| context::all(&host.sites));
 
     let siblings = catalogue.system(frame.iter().map(|site| site.0)).total;
     let mut whole = [0.0; WHOLE];
@@ -87,13 +89,8 @@ pub fn push(composition: &Reduced, catalogue: &Catalogue, batch: &mut SetBatch) 
         batch.dense(sharp.as_flattened());
         batch.dense(broad.as_flattened());
         batch.dense(&affinity(counts, element, known, catalogue));
-        batch.dense(&site_of(slot).map_or([0.0; _], |site| remainder(frame, site, catalogue)));
-        match host
-            .as_ref()
-            .zip(host_contexts.as_ref())
-            .and_then(|(host, contexts)| host.site(slot).map(|site| (host, site, contexts[site])))
-        {
-            Some(place) => push_site(composition, slot, place, catalogue, batch),
+        match doped.zip(site_of(slot)) {
+            Some((host, site)) => push_site(composition, slot, host, site, catalogue, batch),
             None => batch.dense(&[0.0; SITE]),
         }
     });
@@ -130,22 +127,12 @@ fn affinity(
     [squash(alone) - 3.0, squash(fewest) - 2.0, weakest, sum / counts.len() as f32]
 }
 
-/// Whether the other elements form compounds without this one, and one in this very ratio.
-fn remainder(counts: &Counts, slot: usize, catalogue: &Catalogue) -> [f32; REMAINDER] {
-    if counts.len() < 3 {
-        return [0.0; _];
-    }
-    let rest = context::others(counts, slot);
-    let compounds = catalogue.system(rest.clone().map(|other| other.0)).total;
-    let is_known = compounds > 0 && catalogue.contains_ratio(rest);
-    [squash(3.0 * compounds as f32), f32::from(is_known)]
-}
-
-/// How an element sits on its site of the host, and how well the site's owner belongs there.
+/// How an element sits on its site of the host.
 fn push_site(
     composition: &Reduced,
     slot: usize,
-    (host, site, contexts): (&Host, usize, [u64; VIEWS]),
+    host: &Host,
+    site: usize,
     catalogue: &Catalogue,
     batch: &mut SetBatch,
 ) {
@@ -159,12 +146,6 @@ fn push_site(
         2.0 * catalogue.unlikeness(element, owner),
         squash(size as f32),
     ]);
-    // A guest is judged by whether the host would take it in full, the owner as in any formula.
-    let own = if host.known { 1 << owner.index() } else { 0 };
-    for seen in catalogue.tally().look_up([EXACT, FAMILY].map(|at| (contexts[at], element.index())))
-    {
-        batch.dense(&catalogue.evidence(seen, element, own));
-    }
     if guest {
         batch.sparse(SITE_OWNER + owner.index(), 1.0);
     }

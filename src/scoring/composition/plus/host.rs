@@ -39,7 +39,8 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn find(composition: &Reduced, catalogue: &Catalogue) -> Option<Self> {
+    /// The best host among those with at least `times` fewer atoms.
+    pub fn find(composition: &Reduced, times: u64, catalogue: &Catalogue) -> Option<Self> {
         let (counts, atoms) = (composition.counts(), composition.atoms());
         let mut order: SmallVec<[usize; 12]> = (0..counts.len()).collect();
         order.sort_by_key(|&slot| std::cmp::Reverse(counts[slot].1));
@@ -47,6 +48,7 @@ impl Host {
             catalogue,
             counts,
             atoms,
+            most_atoms: atoms / times,
             order,
             sites: Sites::new(),
             site_of: SmallVec::from_elem(None, counts.len()),
@@ -88,6 +90,8 @@ struct Search<'a> {
     catalogue: &'a Catalogue,
     counts: &'a Counts,
     atoms: u64,
+    /// Of a host.
+    most_atoms: u64,
     order: SmallVec<[usize; 12]>,
     /// The sites so far, with their atomic fractions.
     sites: Sites<f32>,
@@ -112,8 +116,7 @@ impl Search<'_> {
     fn branch(&mut self, placed: usize, slot: usize, cost: f32) {
         let (element, count) = self.counts[slot];
         let fraction = count as f32 / self.atoms as f32;
-        // A host has at most half of the atoms, and at least one on each site.
-        let own_site = self.sites.len() < MAX_SITES.min((self.atoms / 2) as usize)
+        let own_site = self.sites.len() < MAX_SITES.min(self.most_atoms as usize)
             && self.sites.first().is_none_or(|main| fraction * 50.0 > main.1);
         // The likelier branch goes first, so that its cost prunes the other.
         let minor = fraction < 0.03;
@@ -202,7 +205,7 @@ impl Search<'_> {
         }
         let cost =
             atoms.sqrt() * 0.004 + substitution + if known { 0.0 } else { UNLISTED } + misfit;
-        let hopeful = (atoms * 2.0).simd_le(self.atoms as f32)
+        let hopeful = atoms.simd_le(self.most_atoms as f32)
             & (misfit + substitution).simd_le(MAX_DEPARTURE)
             & cost.simd_lt(self.lowest);
         let (misfit, cost) = (misfit.to_array(), cost.to_array());
