@@ -100,11 +100,11 @@ fn fingerprints_and_groups_equal_rdkits_and_no_spelling_changes_a_score() {
         if (groups.aldehydes, groups.amines) != (rdkit.aldehydes, rdkit.amines) {
             faults.push(format!("groups of {smiles}"));
         }
-        let own = (molecule.graph_hash(), scores(molecule));
+        let own = (molecule.graph_hash(), molecule.stereo_hash(), scores(molecule));
         spellings += rdkit.spellings.len();
         for spelling in rdkit.spellings {
             let respelled = parsed(&spelling);
-            let other = (respelled.graph_hash(), scores(&respelled));
+            let other = (respelled.graph_hash(), respelled.stereo_hash(), scores(&respelled));
             if other != own {
                 faults.push(format!("{smiles} gives {own:?}, and {spelling} gives {other:?}"));
             }

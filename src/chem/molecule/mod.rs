@@ -11,6 +11,7 @@ mod exchange;
 mod fragment;
 mod graph;
 mod groups;
+mod handedness;
 mod limits;
 mod morgan;
 mod notation;
@@ -25,11 +26,10 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
-
 use chematic_chem::SaScoreTable;
 use chematic_core::Element;
 use chematic_core::atomic_weight::{rdkit_average_atomic_weight, rdkit_isotope_mass};
+use smallvec::SmallVec;
 
 pub use self::descriptors::DESCRIPTORS;
 use self::graph::{CARBON, CLASS_RADIUS, Graph, HYDROGEN};
@@ -76,6 +76,15 @@ impl Molecule {
         self.graph.hash()
     }
 
+    /// Cheap, and equal for every spelling. It tells most stereoisomers apart.
+    pub fn stereo_hash(&self) -> u64 {
+        let respelled = || {
+            let own = structure::Structure::read(&self.smiles).ok()?.respelled().ok()?;
+            handedness::hash(&own.smiles, &own.graph)
+        };
+        handedness::hash(&self.smiles, &self.graph).or_else(respelled).unwrap_or(0)
+    }
+
     /// RDKit's canonical SMILES. It costs many times what scoring does.
     pub fn canonical(&self) -> String {
         strict::canonical(&self.smiles).unwrap_or_else(|_| self.smiles.clone())
@@ -83,11 +92,12 @@ impl Molecule {
 
     /// In Hill order, hydrogens included.
     pub fn element_counts(&self) -> Vec<(&'static str, u32)> {
-        let mut counts = BTreeMap::new();
-        for ((element, _), count) in self.nuclides() {
-            *counts.entry(strict::symbol(element)).or_default() += count;
+        let mut counts: Vec<(&str, u32)> = Vec::new();
+        for isotopes in self.nuclides().chunk_by(|a, b| a.0.0 == b.0.0) {
+            let count = isotopes.iter().map(|isotope| isotope.1).sum();
+            counts.push((strict::symbol(isotopes[0].0.0), count));
         }
-        let mut counts: Vec<_> = counts.into_iter().collect();
+        counts.sort_unstable();
         if counts.iter().any(|&(symbol, _)| symbol == "C") {
             counts.sort_by_key(|&(symbol, _)| (symbol != "C", symbol != "H"));
         }
@@ -108,14 +118,18 @@ impl Molecule {
     }
 
     /// Atoms by element and isotope, in an order that no spelling changes.
-    fn nuclides(&self) -> BTreeMap<(u8, u16), u32> {
-        let mut counts = BTreeMap::new();
-        for atom in &self.graph.atoms {
-            *counts.entry((atom.element, atom.isotope)).or_default() += 1;
-            if atom.hydrogens > 0 {
-                *counts.entry((HYDROGEN, 0)).or_default() += u32::from(atom.hydrogens);
+    fn nuclides(&self) -> SmallVec<[((u8, u16), u32); 8]> {
+        let atoms = &self.graph.atoms;
+        let mut counts = SmallVec::<[((u8, u16), u32); 8]>::new();
+        counts.push(((HYDROGEN, 0), atoms.iter().map(|atom| u32::from(atom.hydrogens)).sum()));
+        for nuclide in atoms.iter().map(|atom| (atom.element, atom.isotope)) {
+            match counts.iter_mut().find(|entry| entry.0 == nuclide) {
+                Some((_, count)) => *count += 1,
+                None => counts.push((nuclide, 1)),
             }
         }
+        counts.retain(|entry| entry.1 > 0);
+        counts.sort_unstable();
         counts
     }
 

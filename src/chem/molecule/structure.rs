@@ -17,11 +17,11 @@ pub struct Structure {
 
 impl Structure {
     pub fn read(smiles: &str) -> Result<Self, InputError> {
-        let syntax::Written { mut graph, positions, ring_closures, dots, tangled, mapped, unusual } =
+        let syntax::Written { mut graph, positions, ring_bonds, dots, tangled, mapped, unusual } =
             syntax::read(smiles)?;
         let in_brackets = |atom: usize| smiles.as_bytes()[usize::from(positions[atom])] == b'[';
         let settled = !unusual && plain::perceive(&mut graph, in_brackets).is_some();
-        limits::check_rings(&graph, ring_closures, settled)?;
+        limits::check_rings(&graph, ring_bonds.len(), settled)?;
         let (graph, idle_hydrogen) =
             if settled { (graph, false) } else { strict::perceive(smiles, &positions)? };
         let irregular = tangled || mapped || idle_hydrogen;

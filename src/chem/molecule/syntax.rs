@@ -14,13 +14,19 @@ pub struct Written {
     pub graph: Graph,
     /// Where each atom starts in the text.
     pub positions: Vec<u16>,
-    pub ring_closures: usize,
+    pub ring_bonds: SmallVec<[RingBond; 8]>,
     pub dots: usize,
     /// A dot inside a branch or an open ring, so that the dots do not separate the fragments.
     pub tangled: bool,
     pub mapped: bool,
     /// Notation that only the strict route reads.
     pub unusual: bool,
+}
+
+pub struct RingBond {
+    pub bond: u16,
+    /// Where its label is written at each of its ends.
+    pub labels: [u16; 2],
 }
 
 pub fn invalid(position: usize, detail: impl Into<String>) -> InputError {
@@ -58,7 +64,7 @@ pub fn read(text: &str) -> Result<Written, InputError> {
     let written = Written {
         graph: Graph::with_capacity(text.len()),
         positions: Vec::with_capacity(text.len()),
-        ring_closures: 0,
+        ring_bonds: SmallVec::new(),
         dots: 0,
         tangled: false,
         mapped: false,
@@ -246,7 +252,8 @@ impl Reader<'_> {
         if open.symbol.zip(from_opening).is_some_and(|(first, second)| first != second) {
             return fault("has different bonds at its two ends");
         }
-        self.written.ring_closures += 1;
+        let (bond, labels) = (self.written.graph.bonds.len() as u16, [open.position, position]);
+        self.written.ring_bonds.push(RingBond { bond, labels: labels.map(|at| at as u16) });
         self.bond(open.atom, atom, open.symbol.or(symbol));
         Ok(())
     }
@@ -353,7 +360,7 @@ impl Reader<'_> {
         if graph.atoms.iter().filter(|atom| atom.element != HYDROGEN).count() > MAX_HEAVY_ATOMS {
             return Err(limits::exceeded(MAX_HEAVY_ATOMS, "heavy atoms"));
         }
-        if self.written.ring_closures > 0 {
+        if !self.written.ring_bonds.is_empty() {
             graph.mark_rings();
         }
         if let Some(atom) = graph.atoms.iter().position(|atom| atom.aromatic && !atom.in_ring) {

@@ -113,6 +113,29 @@ fn formula_and_mass_count_hydrogens() {
 }
 
 #[test]
+fn the_stereo_hash_follows_the_isomer_and_not_its_spelling() {
+    let isomers: [&[&str]; 5] = [
+        &[
+            "N[C@@H]1CCCC[C@H]1N",
+            "[C@H]1(N)CCCC[C@H]1N",
+            "C1CC[C@@]([H])(N)[C@H](N)C1",
+            "N[C@TH2H]1CCCC[C@H]1N",
+        ],
+        &["N[C@H]1CCCC[C@@H]1N", "C1CCC[C@H](N)[C@H]1N"],
+        &["N[C@H]1CCCC[C@H]1N", "N[C@@H]1CCCC[C@@H]1N"],
+        &["NC1CCCCC1N", "NC1[C@H2]CCCC1N"],
+        &[r"C/C=c1/cccc(N)c1=C[C@H](N)O", r"C/C=C1/C=CC=C(N)C1=C[C@H](N)O"],
+    ];
+    let spellings = || isomers.iter().flat_map(|spellings| spellings.iter().map(|it| parsed(it)));
+    for one in spellings() {
+        for other in spellings() {
+            let is_same = one.canonical() == other.canonical();
+            assert_eq!(one.stereo_hash() == other.stereo_hash(), is_same, "{one:?} {other:?}");
+        }
+    }
+}
+
+#[test]
 fn patterns_match_the_standardised_structure() {
     let patterns = ["Br", "c[NH2]"].map(|pattern| Smarts::parse(pattern).unwrap());
     assert_eq!(parsed("[NH3+]C1=CC=CC=C1.[Br-]").first_match(&patterns), Ok(Some(1)));

@@ -31,8 +31,8 @@ pub struct Store {
     writer: Pool,
     readers: Pool,
     pub queues: Queues,
-    /// Ticks whenever this process changes a job.
-    pub changes: watch::Sender<()>,
+    /// Ticks whenever this process changes a job. It holds how many changes have ended one.
+    pub changes: watch::Sender<u64>,
     _lock: Option<Arc<File>>,
 }
 
@@ -64,7 +64,7 @@ impl Store {
         let queues = Queues::open(&writer, settings.workers)
             .await
             .context("cannot set up the task queues")?;
-        Ok(Self { writer, readers, queues, changes: watch::Sender::new(()), _lock: lock })
+        Ok(Self { writer, readers, queues, changes: watch::Sender::new(0), _lock: lock })
     }
 
     /// Whether other processes use the database too.

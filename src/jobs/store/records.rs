@@ -59,7 +59,7 @@ impl Store {
         sql!(transaction.connection(), execute, update, &record.job.id, &json, active)?;
         transaction.commit().await?;
         self.queues.wake(&steps);
-        self.changes.send_replace(());
+        self.changes.send_modify(|ended| *ended += u64::from(!active));
         Ok(record.job)
     }
 
@@ -185,7 +185,7 @@ impl Store {
             return Err(JobError::NotFound("job"));
         }
         transaction.commit().await?;
-        self.changes.send_replace(());
+        self.changes.send_modify(|ended| *ended += 1);
         Ok(self.discard_chunks(id).await?)
     }
 }

@@ -31,21 +31,30 @@ pub struct Pool {
 }
 
 /// Tells structures apart. Canonicalising costs more than scoring, so it is done only where
-/// different texts share a graph hash.
+/// different texts share a graph hash, and then a stereo hash too.
 struct Identities(FxHashMap<String, String>);
+
+/// What `read` gives for each distinct text that shares its hash with another.
+fn colliding<'a, T: Send>(
+    mut texts: Vec<(u64, &'a str)>,
+    read: impl Fn(u64, &'a str, Molecule) -> T + Sync,
+) -> Vec<T> {
+    texts.sort_unstable();
+    texts.dedup();
+    let shared = texts.chunk_by(|a, b| a.0 == b.0).filter(|texts| texts.len() > 1).flatten();
+    let read = |&(hash, smiles)| {
+        isolated::<_, InputError>(|| Ok(read(hash, smiles, Molecule::parse(smiles)?))).ok()
+    };
+    Vec::from_iter(shared).into_par_iter().filter_map(read).collect()
+}
 
 impl Identities {
     fn new<'a>(structures: impl Iterator<Item = (u64, &'a str)>) -> Self {
-        let mut structures: Vec<_> = structures.collect();
-        structures.sort_unstable();
-        structures.dedup();
-        let colliding = structures.chunk_by(|a, b| a.0 == b.0).filter(|texts| texts.len() > 1);
-        let colliding: Vec<_> = colliding.flatten().collect();
-        let canonical = colliding.par_iter().filter_map(|&&(_, smiles)| {
-            let canonical = isolated::<_, InputError>(|| Ok(Molecule::parse(smiles)?.canonical()));
-            Some((smiles.to_owned(), canonical.ok()?))
+        let isomers = colliding(structures.collect(), |hash, smiles, molecule| {
+            (hash ^ molecule.stereo_hash(), smiles)
         });
-        Self(canonical.collect())
+        let alike = colliding(isomers, |_, smiles, molecule| (smiles.into(), molecule.canonical()));
+        Self(alike.into_iter().collect())
     }
 
     fn of<'a>(&'a self, smiles: &'a str) -> &'a str {

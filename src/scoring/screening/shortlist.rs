@@ -74,8 +74,10 @@ impl Pool {
 
     /// All the pairs by their difficulty under the first model. A bin includes its upper edge.
     pub fn histogram(&self) -> Vec<u64> {
-        let [amines, aldehydes] = self.difficulties(0);
-        let (grid, mut easier) = (Grid::new(&amines, &aldehydes, None, None), 0);
+        // A count is one search of the second list for each entry of the first.
+        let mut lists = self.difficulties(0);
+        lists.sort_by_key(Vec::len);
+        let (grid, mut easier) = (Grid::new(&lists[0], &lists[1], None, None), 0);
         let bin = |edge| {
             let edge = f64::from(edge) / f64::from(HISTOGRAM_BINS);
             let within = grid.count(Selection::MaxDifficulty(edge));
