@@ -84,6 +84,10 @@ impl<S: Sync> FromRequestParts<S> for Query {
 }
 
 impl Query {
+    pub fn bytes(&self) -> usize {
+        self.0.iter().map(|(name, value)| name.len() + value.len()).sum()
+    }
+
     /// Every value of one parameter.
     pub fn take_all(&mut self, name: &str) -> Vec<String> {
         self.0.extract_if(.., |pair| pair.0 == name).map(|pair| pair.1).collect()

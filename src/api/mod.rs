@@ -1,6 +1,6 @@
 //! The HTTP interface: one file a resource.
 //!
-//! Only a single score runs on an async thread. Anything longer takes a place from `admission`
+//! Only a single, short score runs on an async thread. Anything longer takes a place from `admission`
 //! and runs on a blocking thread.
 
 mod access;

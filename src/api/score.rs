@@ -30,11 +30,14 @@ use crate::{
         request::Fields,
         scorer::{BLOCK_ROWS, Score, ScoreOptions, Scorer},
     },
-    tables::Subject,
+    tables::{Subject, Text},
 };
 
 /// A batch is scored and sent this many rows at a time, which bounds its memory.
 const WINDOW_ROWS: usize = 32 * BLOCK_ROWS;
+
+/// A longer input can take a good part of a second, too long for an async thread.
+const QUICK_BYTES: usize = 1 << 10;
 
 fn list_of(subject: Subject) -> List {
     if subject == Subject::Formula { List::Formulas } else { List::Smiles }
@@ -56,7 +59,7 @@ pub struct QueryOptions {
     params(("formula" = String, Query, example = "LiFePO4"), QueryOptions),
     responses((status = 200, description = "The score.", body = CompositionAnswer)))]
 pub async fn get_composition(State(app): State<App>, query: Query) -> Result<Response, Problem> {
-    from_query(&app, Subject::Formula, query)
+    run(app, query.bytes(), move |app| from_query(app, Subject::Formula, query)).await
 }
 
 /// Score a molecule, from the query
@@ -64,21 +67,21 @@ pub async fn get_composition(State(app): State<App>, query: Query) -> Result<Res
     params(("smiles" = String, Query, example = "NCCN"), QueryOptions),
     responses((status = 200, description = "The score.", body = MoleculeAnswer)))]
 pub async fn get_smiles(State(app): State<App>, query: Query) -> Result<Response, Problem> {
-    from_query(&app, Subject::Smiles, query)
+    run(app, query.bytes(), move |app| from_query(app, Subject::Smiles, query)).await
 }
 
 /// Score a composition
 #[utoipa::path(post, path = "/v1/score/composition", tag = "scoring", request_body = CompositionRequest,
     responses((status = 200, description = "The score.", body = CompositionAnswer)))]
 pub async fn score_composition(State(app): State<App>, body: Payload) -> Result<Response, Problem> {
-    from_body(&app, Subject::Formula, &body)
+    run(app, body.bytes.len(), move |app| from_body(app, Subject::Formula, &body)).await
 }
 
 /// Score a molecule
 #[utoipa::path(post, path = "/v1/score/smiles", tag = "scoring", request_body = SmilesRequest,
     responses((status = 200, description = "The score.", body = MoleculeAnswer)))]
 pub async fn score_smiles(State(app): State<App>, body: Payload) -> Result<Response, Problem> {
-    from_body(&app, Subject::Smiles, &body)
+    run(app, body.bytes.len(), move |app| from_body(app, Subject::Smiles, &body)).await
 }
 
 /// Score a batch of compositions
@@ -101,6 +104,17 @@ pub async fn score_smiles_batch(
     batch(app, Subject::Smiles, body).await
 }
 
+async fn run(
+    app: App,
+    bytes: usize,
+    answer: impl FnOnce(&App) -> Result<Response, Problem> + Send + 'static,
+) -> Result<Response, Problem> {
+    if bytes <= QUICK_BYTES {
+        return answer(&app);
+    }
+    app.clone().admission.compute(Class::Scoring, move || answer(&app)).await
+}
+
 fn from_query(app: &App, subject: Subject, mut query: Query) -> Result<Response, Problem> {
     let field = list_of(subject).field();
     let [input] = <[_; 1]>::try_from(query.take_all(field))
@@ -116,8 +130,7 @@ fn from_query(app: &App, subject: Subject, mut query: Query) -> Result<Response,
 
 fn from_body(app: &App, subject: Subject, body: &Payload) -> Result<Response, Problem> {
     let (field, mut fields) = (list_of(subject).field(), body.fields()?);
-    let input =
-        fields.remove(field).and_then(|json| serde_json::from_str::<String>(json.get()).ok());
+    let input = fields.remove(field).and_then(|json| Text::of(&json).map(String::from));
     let input = input.ok_or_else(|| {
         InputError::option(format!(
             "The request needs `{field}` as a string. A list goes to /batch."

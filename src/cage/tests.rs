@@ -47,7 +47,9 @@ fn cc3_is_persistent_with_the_cavity_of_its_crystal() {
 #[test]
 fn every_spelling_gives_the_same_cage() {
     let cage = small("O=CC(C=O)C=O", "C[C@@H](N)CN");
-    assert_eq!(small("C(C=O)([CH]=O)C=O", "NC[C@@H]([CH3:7])N.Cl").report, cage.report);
+    let mut salt = small("C(C=O)([CH]=O)C=O", "NC[C@@H]([CH3:7])N.Cl").report;
+    assert_eq!(salt.warnings.pop().unwrap().code, "desalted");
+    assert_eq!(salt, cage.report);
     assert_eq!(warnings(&cage), ["arrangement_chosen"]);
     assert_eq!(cage.report.isomer.arrangement.split(' ').count(), 3);
 }

@@ -62,7 +62,10 @@ impl Lines {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        std::str::from_utf8(&self.text).expect("lines are written as text").split_terminator('\n')
+        let text = str::from_utf8(&self.text).expect("lines are written as text");
+        let mut start = 0;
+        let ends = memchr::memchr_iter(b'\n', &self.text);
+        ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
     }
 
     pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> serde_json::Result<Vec<T>> {

@@ -108,8 +108,7 @@ pub fn check_id(id: &RawValue) -> Result<&RawValue, InputError> {
 }
 
 fn text<'a>(json: Option<&'a RawValue>, field: &str) -> Result<Cow<'a, str>, InputError> {
-    let text = json.and_then(|json| serde_json::from_str::<Text>(json.get()).ok());
-    text.map(|text| text.0).ok_or_else(|| invalid(format!("The item needs `{field}` as a string.")))
+    json.and_then(Text::of).ok_or_else(|| invalid(format!("The item needs `{field}` as a string.")))
 }
 
 impl<'a> Item<'a> {
