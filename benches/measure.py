@@ -27,6 +27,15 @@ class Cost:
     peak_mb: float | None = None
 
 
+def duration(seconds: float) -> str:
+    scale, unit = next(
+        (scale, unit)
+        for scale, unit in [(1, "s"), (1e3, "ms"), (1e6, "µs")]
+        if seconds * scale >= 1 or unit == "µs"
+    )
+    return f"{seconds * scale:.3g} {unit}"
+
+
 def peak_mb(pid: int) -> float:
     with suppress(OSError, IndexError):
         return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
@@ -110,12 +119,18 @@ class Server:
 
 
 @contextmanager
-def serving(*program: str | Path) -> Iterator[Server]:
-    """Runs `program` with a free address as its last argument; by default, a fresh synthscore."""
+def serving(*program: str | Path, models: dict[str, Path] | None = None) -> Iterator[Server]:
+    """Runs `program` with a free address as its last argument; by default, a fresh synthscore.
+
+    `models` are the folders of published weights to import first.
+    """
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     with tempfile.TemporaryDirectory() as folder:
+        for name, weights in (models or {}).items():
+            install = [BINARY, "--data-dir", folder, "models", "import", name, weights]
+            subprocess.run(install, check=True, capture_output=True)
         line = [*(program or (BINARY, "serve", "--listen")), address]
         child = subprocess.Popen(
             line, env=os.environ | {"SYNTHSCORE_DATA_DIR": folder, "SYNTHSCORE_LOG": "warn"}

@@ -4,14 +4,11 @@ Usage: python benches/run.py [SECTION...]. Each measurement has a fresh service.
 """
 
 import gzip
-import itertools
 import json
-import os
 import pickle
 import re
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from functools import cache, partial
@@ -20,33 +17,17 @@ from typing import Any
 
 import pandas as pd
 import peers
-from measure import BINARY, ROOT, Cost, command, cost_of, peak_mb, serving
+from measure import BINARY, ROOT, Cost, command, cost_of, duration, peak_mb, serving
+from page import page
 from rdkit import Chem
+from samples import AMINE, DATA, FORMULAS, PRECURSORS, SMILES, inputs, scratch, table, variants
 from threadpoolctl import threadpool_limits
 
-DATA = Path(os.environ.get("REFERENCE_DATA", ROOT.parent / "shared/data"))
-SCRATCH = tempfile.TemporaryDirectory()
-PRECURSORS = pd.read_csv(DATA / "molecules/precursors.csv")
-AMINE = "primary amine"
-SMILES: list[str] = list(PRECURSORS.smiles)
-FORMULAS: list[str] = list(
-    pd.read_csv(DATA / "compositions/theoretical.csv", keep_default_na=False).formula.sample(
-        frac=1, random_state=0
-    )
-)
+SMALL_FORMULAS = [text for text in FORMULAS[:1000] if not re.search(r"\d\d|[5-9]", text)]
 BATCHES = {
     "smiles": ("/v1/score/smiles/batch", "smiles"),
     "compositions": ("/v1/score/composition/batch", "formulas"),
 }
-
-
-def duration(seconds: float) -> str:
-    scale, unit = next(
-        (scale, unit)
-        for scale, unit in [(1, "s"), (1e3, "ms"), (1e6, "µs")]
-        if seconds * scale >= 1 or unit == "µs"
-    )
-    return f"{seconds * scale:.3g} {unit}"
 
 
 def report(work: str, rows: int, cost: Cost, versus: str = "") -> None:
@@ -57,53 +38,9 @@ def report(work: str, rows: int, cost: Cost, versus: str = "") -> None:
     )
 
 
-def scratch(name: str) -> Path:
-    return Path(SCRATCH.name) / name
-
-
-def variants(role: str, count: int) -> list[str]:
-    """Distinct precursors: the paper's, with a short chain put before one reactive group."""
-    group = "N" if role == AMINE else "O=C"
-    stems = [
-        text.removeprefix(group)
-        for text in PRECURSORS.smiles[PRECURSORS.role == role]
-        if re.match(f"{group}[Cc]", text)
-    ]
-    chains = (
-        "".join(links)
-        for length in itertools.count()
-        for links in itertools.product(["C", "OC", "SC", "C(C)", "C(F)"], repeat=length)
-    )
-    return list(
-        itertools.islice((f"{group}C{chain}{stem}" for chain in chains for stem in stems), count)
-    )
-
-
-def inputs(kind: str, count: int) -> list[str]:
-    if kind == "smiles":
-        return SMILES[:count] if count <= len(SMILES) else variants(AMINE, count)
-    return list(
-        itertools.islice(
-            (
-                f"{formula}H{more}" if more else formula
-                for more in itertools.count()
-                for formula in FORMULAS
-            ),
-            count,
-        )
-    )
-
-
-def table(name: str, column: str, cells: list[str]) -> Path:
-    scratch(name).write_text(
-        f"id,{column}\n" + "".join(f"R{row},{cell}\n" for row, cell in enumerate(cells))
-    )
-    return scratch(name)
-
-
 @cache
 def forest() -> Any:
-    return peers.fit_mpscore(DATA)
+    return peers.train_mpscore(DATA)
 
 
 def batch(kind: str, count: int, size: int, **options: Any) -> Cost:
@@ -118,7 +55,7 @@ def batches() -> None:
     for kind, models, usual, peer, score in [
         (
             "smiles",
-            ["mpscore", "mpscore-plus", "sascore"],
+            ["mpscore", "mpscore-plus"],
             len(SMILES),
             "RDKit and scikit-learn",
             partial(peers.difficulties, forest()),
@@ -136,20 +73,48 @@ def batches() -> None:
             theirs = sum(
                 cost_of(partial(score, items[at : at + size])).cpu for at in range(0, count, size)
             )
-            for model in models if size == usual else models[:2]:
+            for model in models:
                 ours = batch(kind, count, size, model=model)
                 report(
                     f"Batches of {size:,}, `{model}`",
                     count,
                     ours,
-                    "" if model == "sascore" else f"{theirs / ours.cpu:.1f}× {peer}",
+                    f"{theirs / ours.cpu:.1f}× {peer}",
                 )
+
+
+def beside(ours: Cost, peer: str, work: Callable[[], object], share: float = 1) -> str:
+    """`work` is the peer's way to do `share` of what we did."""
+    return f"{cost_of(work).cpu / share / ours.cpu:.1f}× {peer}"
+
+
+def extras() -> None:
+    count, peers_rows = 7000, SMILES[:7000]
+    peers.sascores(["C"])  # Loads its table.
+    ours = batch("smiles", count, count, model="sascore")
+    report(
+        "Batch on `sascore`",
+        count,
+        ours,
+        beside(ours, "RDKit", partial(peers.sascores, peers_rows)),
+    )
+    rivals: dict[str, tuple[str, Callable[[], object], float]] = {
+        "canonical": ("RDKit and scikit-learn", partial(peers.canonical, forest(), peers_rows), 1),
+        # pymatgen takes minutes over some large formulas, so it gets the small ones.
+        "charge_balance": (
+            "pymatgen",
+            partial(peers.oxidation_states, SMALL_FORMULAS),
+            len(SMALL_FORMULAS) / count,
+        ),
+    }
     for kind, fields in [
         ("smiles", ["canonical", "explanation"]),
         ("compositions", ["charge_balance", "ehull", "analogues", "embedding"]),
     ]:
         for field in fields:
-            report(f"Batch with `{field}`", 7000, batch(kind, 7000, 7000, include=[field]))
+            ours = batch(kind, count, count, include=[field])
+            versus = beside(ours, *rivals[field]) if field in rivals else ""
+            report(f"Batch with `{field}`", count, ours, versus)
 
 
 def one_a_request(clients: int) -> None:
@@ -260,27 +225,53 @@ def formats() -> None:
     file = table("rows.csv", "formula", inputs("compositions", count))
     with serving() as service:
         done = service.finish(service.submit("compositions", file))
-        for name in ["csv", "ndjson", "parquet", "xlsx"]:
-            report(
-                f"Export as {name}",
-                count,
-                service.cost(partial(service.call, f"{done}/results?format={name}")),
-            )
+        scratch("stored.ndjson").write_bytes(service.call(f"{done}/results?format=ndjson"))
+        for name, peer in [
+            ("ndjson", ""),
+            ("csv", "pyarrow"),
+            ("parquet", "pyarrow"),
+            ("xlsx", "pandas"),
+        ]:
+            ours = service.cost(partial(service.call, f"{done}/results?format={name}"))
+            theirs = partial(peers.export, scratch("stored.ndjson"), scratch(f"out.{name}"))
+            report(f"Export as {name}", count, ours, peer and beside(ours, peer, theirs))
         report("A page", 10_000, service.cost(partial(service.call, f"{done}/results?limit=10000")))
     scratch("rows.csv.gz").write_bytes(gzip.compress(file.read_bytes()))
     rows = pd.read_csv(file, keep_default_na=False)
     rows.to_json(scratch("rows.jsonl"), orient="records", lines=True)
     rows.to_excel(scratch("rows.xlsx"), index=False)
-    for name in ["csv.gz", "jsonl", "xlsx"]:
+    for name in ["csv", "csv.gz", "jsonl", "xlsx"]:
+        file = scratch(f"rows.{name}")
+        ours = command("score", "compositions", file)
+        theirs = partial(peers.score_table, peers.load_synthnn(DATA), file, scratch("out.csv"))
         report(
             f"`score compositions` on {name}",
             count,
-            command("score", "compositions", scratch(f"rows.{name}")),
+            ours,
+            beside(ours, "pandas, pymatgen and numpy", theirs),
         )
     with Chem.SDWriter(str(scratch("rows.sdf"))) as writer:
         for text in SMILES:
             writer.write(Chem.MolFromSmiles(text))
-    report("`score smiles` on SDF", len(SMILES), command("score", "smiles", scratch("rows.sdf")))
+    ours = command("score", "smiles", scratch("rows.sdf"))
+    theirs = partial(peers.sdf_difficulties, forest(), scratch("rows.sdf"))
+    report(
+        "`score smiles` on SDF", len(SMILES), ours, beside(ours, "RDKit and scikit-learn", theirs)
+    )
+
+
+def training() -> None:
+    for model, name in [
+        ("mpscore", "molecules/labels"),
+        ("mpscore-plus", "molecules/labels"),
+        ("synthnn", "compositions/known"),
+        ("synthnn-plus", "compositions/known"),
+        ("ehull", "compositions/stability"),
+    ]:
+        ours = command("train", model, "--data", DATA)
+        theirs = partial(peers.train_mpscore, DATA, 5)
+        versus = beside(ours, "RDKit and scikit-learn", theirs) if model == "mpscore" else ""
+        report(f"`train {model}`", len(pd.read_csv(DATA / f"{name}.csv")), ours, versus)
 
 
 def load() -> None:
@@ -332,11 +323,14 @@ SECTIONS: list[Callable[[], None]] = [
     start,
     singles,
     batches,
+    extras,
     screenings,
     bulk,
     formats,
     load,
     cages,
+    page,
+    training,
 ]
 
 if __name__ == "__main__":

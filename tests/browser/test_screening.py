@@ -4,8 +4,6 @@ import csv
 import io
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import pytest
 from driver import MARKUP, TRIALDEHYDE, Tab, diamines
@@ -156,14 +154,6 @@ def test_a_molfile_past_999_atoms_is_read(tab: Tab) -> None:
     assert structure["bonds"] == [[0, 1]]
 
 
-@contextmanager
-def timed(what: str) -> Iterator[None]:
-    """Prints a time, which `-s` shows. No test depends on it."""
-    started = time.perf_counter()
-    yield
-    print(f"\n{what}: {time.perf_counter() - started:.2f} s", end="")
-
-
 @pytest.mark.parametrize("service", ["a-test-key"], indirect=True)
 def test_100_000_results_page_sort_and_filter_without_the_service(tab: Tab) -> None:
     aldehydes = [f"O=Cc1cc(C=O)c({'C' * length})c(C=O)c1" for length in range(1, 51)]
@@ -174,33 +164,18 @@ def test_100_000_results_page_sort_and_filter_without_the_service(tab: Tab) -> N
         time.sleep(0.1)
     tab.open("screening")
     status, ranks = tab.page.get_by_role("status"), tab.rows.locator("[data-title=Rank]")
-    with timed("every row read"):
-        with timed("first page"):
-            tab.page.goto(f"{tab.service.url}/#/jobs/{job['id']}")
-            ranks.first.wait_for()
-        status.filter(has_text="1–20 of 100,000").wait_for()
+    tab.page.goto(f"{tab.service.url}/#/jobs/{job['id']}")
+    status.filter(has_text="1–20 of 100,000").wait_for()
     tab.settle()
     tab.requests.clear()
 
-    for what, name in [("next page", "Next"), ("sort", "Cage mass"), ("reverse", "Cage mass")]:
-        button = tab.page.get_by_role("button", name=name)
-        took = button.evaluate(f"button => ({BLOCKED})(() => button.click())")
-        print(f"\n{what}: {took:.0f} ms", end="")
+    for name in ["Next", "Cage mass", "Cage mass"]:
+        tab.click(name)
     expect(tab.rows.first).to_contain_text(aldehydes[-1])
     tab.click("Rank")
     tab.field("Page").fill("5000")
     tab.field("Page").press("Enter")
     expect(ranks).to_have_text([f"{rank:,}" for rank in range(99_981, 100_001)])
-    typing = f"box => ({BLOCKED})(() => {{ box.value = 'a-1234-'; box.oninput(); }})"
-    print(f"\nsearch: {tab.field('Search').evaluate(typing):.0f} ms")
+    tab.field("Search").fill("a-1234-")
     expect(status).to_have_text("1–20 of 50")
     assert not [url for url in tab.requests if "/v1/jobs" in url]
-
-
-# How long an action holds the page, with the layout that follows it.
-BLOCKED = """action => {
-    const started = performance.now();
-    action();
-    document.body.offsetHeight;
-    return performance.now() - started;
-}"""
