@@ -129,7 +129,7 @@ def serving(*program: str | Path, models: dict[str, Path] | None = None) -> Iter
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     with tempfile.TemporaryDirectory() as folder:
         for name, weights in (models or {}).items():
-            install = [BINARY, "--data-dir", folder, "models", "import", name, weights]
+            install = [BINARY, "--data-dir", folder, "models", "import", name, str(weights)]
             subprocess.run(install, check=True, capture_output=True)
         line = [*(program or (BINARY, "serve", "--listen")), address]
         child = subprocess.Popen(

@@ -254,10 +254,8 @@ def formats() -> None:
         for text in SMILES:
             writer.write(Chem.MolFromSmiles(text))
     ours = command("score", "smiles", scratch("rows.sdf"))
-    theirs = partial(peers.sdf_difficulties, forest(), scratch("rows.sdf"))
-    report(
-        "`score smiles` on SDF", len(SMILES), ours, beside(ours, "RDKit and scikit-learn", theirs)
-    )
+    read = partial(peers.sdf_difficulties, forest(), scratch("rows.sdf"))
+    report("`score smiles` on SDF", len(SMILES), ours, beside(ours, "RDKit and scikit-learn", read))
 
 
 def training() -> None:

@@ -5,7 +5,7 @@ use super::quench::{Tolerance, quench};
 use super::stereo::{Stereo, is_intact};
 use super::{CageError, KeepGoing, failed};
 use crate::chem::geometry::{Element, Embedder, Graph, Terms, Vec3};
-use crate::chem::molecule::Molecule;
+use crate::chem::molecule::{Group, GroupKind, Molecule};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -17,12 +17,11 @@ pub enum Role {
 }
 
 impl Role {
-    /// The groups that [`Molecule::groups`] counts, as a bonder and then its anchor.
-    fn pattern(self) -> &'static str {
-        match self {
-            Self::Aldehyde => "[CX3H1]([#6])=O",
-            Self::Amine { aromatic: false } => "[NX3H2][CX4;!$(C([NH2])[#7,#8,#16])]",
-            Self::Amine { aromatic: true } => "[NX3H2][c,CX4&!$(C([NH2])[#7,#8,#16])]",
+    fn takes(self, kind: GroupKind) -> bool {
+        match kind {
+            GroupKind::Aldehyde => self == Self::Aldehyde,
+            GroupKind::Amine => self != Self::Aldehyde,
+            GroupKind::AromaticAmine => self == Self::Amine { aromatic: true },
         }
     }
 
@@ -74,7 +73,7 @@ impl BuildingBlock {
             embedder = Embedder::new(&smiles)?;
             conformers = self::conformers(&embedder, keep_going)?;
         }
-        let sites = sites(&embedder, role);
+        let sites = sites(&Molecule::parse(&smiles)?, embedder.graph(), role);
         let bonders: Vec<_> = sites.iter().map(|site| site.bonder).collect();
         Ok(Self {
             smiles,
@@ -88,14 +87,15 @@ impl BuildingBlock {
     }
 }
 
-fn sites(embedder: &Embedder, role: Role) -> Vec<Site> {
-    let (graph, neighbours) = (embedder.graph(), embedder.graph().neighbours());
-    let site = |[bonder, anchor]: [usize; 2]| {
+/// `graph` has the atoms of `molecule` in the same order, and then its hydrogens.
+fn sites(molecule: &Molecule, graph: &Graph, role: Role) -> Vec<Site> {
+    let neighbours = graph.neighbours();
+    let site = |Group { bonder, anchor, .. }| {
         let around = neighbours[bonder].iter().copied();
         let leaving = around.filter(|&atom| graph.atoms[atom].element == role.leaving());
         Site { bonder, anchor, leaving: leaving.collect() }
     };
-    embedder.find(role.pattern()).into_iter().map(site).collect()
+    molecule.reactive_groups().filter(|group| role.takes(group.kind)).map(site).collect()
 }
 
 fn stereo(embedder: &Embedder, positions: &[Vec3]) -> Stereo {
@@ -139,24 +139,32 @@ mod tests {
     use super::*;
 
     #[test]
-    fn sites_are_the_groups_that_a_molecule_counts() {
+    fn each_site_loses_its_part_of_a_water() {
         for smiles in [
             "O=Cc1cc(C=O)cc(C(=O)O)c1",
             "O=CNCC(=O)CC=O",
             "[2H]C(=O)CCOC=O",
             "[2H]N([2H])CCN",
-            "NCc1ccc(N)cc1C(N)=O",
+            "[H]N([H])Cc1ccc(N)cc1C(N)=O",
             "NC(N)CC(N)CC(O)N",
             "NNCC(N)SCC=CN",
             "Nc1cccc(=O)[nH]1",
             "NS(=O)(=O)CC(N)(CN)C#N",
         ] {
-            let groups = Molecule::parse(smiles).unwrap().groups();
-            let count = |role| sites(&Embedder::new(smiles).unwrap(), role).len() as u32;
-            assert_eq!(count(Role::Aldehyde), groups.aldehydes, "{smiles}");
-            assert_eq!(count(Role::Amine { aromatic: false }), groups.amines, "{smiles}");
-            let all = groups.amines + groups.aromatic_amines;
-            assert_eq!(count(Role::Amine { aromatic: true }), all, "{smiles}");
+            let (molecule, embedder) =
+                (Molecule::parse(smiles).unwrap(), Embedder::new(smiles).unwrap());
+            let leaving = |role| -> Vec<_> {
+                sites(&molecule, embedder.graph(), role)
+                    .iter()
+                    .map(|site| site.leaving.len())
+                    .collect()
+            };
+            let groups = molecule.groups();
+            assert_eq!(leaving(Role::Aldehyde), vec![1; groups.aldehydes as usize], "{smiles}");
+            for (aromatic, more) in [(false, 0), (true, groups.aromatic_amines)] {
+                let expected = vec![2; (groups.amines + more) as usize];
+                assert_eq!(leaving(Role::Amine { aromatic }), expected, "{smiles}");
+            }
         }
     }
 }

@@ -82,6 +82,7 @@ pub fn smiles(input: &[u8]) -> bool {
     }
     let explanation = MODELS.molecule(None).unwrap().1.explain(&molecule);
     if let Ok(canonical) = Molecule::parse(&molecule.canonical()) {
+        assert_eq!(canonical.smiles(), molecule.canonical(), "cages number their atoms by this");
         let hashes = |one: &Molecule| (one.graph_hash(), one.stereo_hash());
         assert_eq!(hashes(&canonical), hashes(&molecule), "{}", canonical.smiles());
     }

@@ -58,16 +58,6 @@ impl Embedder {
         &self.graph
     }
 
-    /// The first two atoms of each match of a fixed SMARTS pattern, in the order of the SMILES.
-    pub fn find(&self, pattern: &'static str) -> Vec<[usize; 2]> {
-        let query = chematic_smarts::parse_smarts(pattern).expect("the pattern is valid");
-        let matches = chematic_smarts::find_matches(&query, &self.skeleton);
-        let mut found: Vec<_> =
-            matches.iter().map(|atoms| [0, 1].map(|index| atoms[&index].0 as usize)).collect();
-        found.sort_unstable();
-        found
-    }
-
     /// The atoms that are stereocentres, whether or not the SMILES marks them.
     pub fn centres(&self) -> &[usize] {
         &self.centres

@@ -17,29 +17,54 @@ pub struct Groups {
     pub aromatic_amines: u32,
 }
 
-pub fn count(graph: &Graph) -> Groups {
-    let mut groups = Groups::default();
-    for (index, atom) in graph.atoms.iter().enumerate() {
-        if atom.aromatic || graph.connections(index) != 3 {
-            continue;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum GroupKind {
+    Aldehyde,
+    Amine,
+    AromaticAmine,
+}
+
+/// One group that can form an imine.
+#[derive(Clone, Copy)]
+pub struct Group {
+    pub kind: GroupKind,
+    /// The carbon or nitrogen that forms the bond.
+    pub bonder: usize,
+    /// The carbon that the bonder hangs from.
+    pub anchor: usize,
+}
+
+pub fn reactive(graph: &Graph) -> impl Iterator<Item = Group> {
+    graph.atoms.iter().enumerate().filter_map(|(bonder, atom)| {
+        if atom.aromatic || graph.connections(bonder) != 3 {
+            return None;
         }
         let bound = |element: u8, order: Order| {
-            let found = graph.links(index).find(|&(other, bond)| {
+            let found = graph.links(bonder).find(|&(other, bond)| {
                 graph.atoms[other].element == element && graph.bonds[bond].order == order
             });
             found.map(|(other, _)| other)
         };
-        match (atom.element, graph.total_hydrogens(index)) {
-            (CARBON, 1) => {
-                let oxygen = bound(OXYGEN, Order::Double).filter(|&o| !graph.atoms[o].aromatic);
-                groups.aldehydes += u32::from(oxygen.and(bound(CARBON, Order::Single)).is_some());
+        let anchor = bound(CARBON, Order::Single)?;
+        let kind = match (atom.element, graph.total_hydrogens(bonder)) {
+            (CARBON, 1) if !graph.atoms[bound(OXYGEN, Order::Double)?].aromatic => {
+                GroupKind::Aldehyde
             }
-            (NITROGEN, 2) => match bound(CARBON, Order::Single) {
-                Some(carbon) if graph.atoms[carbon].aromatic => groups.aromatic_amines += 1,
-                Some(carbon) => groups.amines += u32::from(is_alkyl(graph, carbon)),
-                None => {}
-            },
-            _ => {}
+            (NITROGEN, 2) if graph.atoms[anchor].aromatic => GroupKind::AromaticAmine,
+            (NITROGEN, 2) if is_alkyl(graph, anchor) => GroupKind::Amine,
+            _ => return None,
+        };
+        Some(Group { kind, bonder, anchor })
+    })
+}
+
+pub fn count(graph: &Graph) -> Groups {
+    let mut groups = Groups::default();
+    for group in reactive(graph) {
+        match group.kind {
+            GroupKind::Aldehyde => groups.aldehydes += 1,
+            GroupKind::Amine => groups.amines += 1,
+            GroupKind::AromaticAmine => groups.aromatic_amines += 1,
         }
     }
     groups

@@ -33,7 +33,7 @@ use smallvec::SmallVec;
 
 pub use self::descriptors::DESCRIPTORS;
 use self::graph::{CARBON, CLASS_RADIUS, Graph, HYDROGEN};
-pub use self::groups::Groups;
+pub use self::groups::{Group, GroupKind, Groups};
 pub use self::morgan::{Environment, Hydrogens};
 pub use self::rings::RingComplexity;
 pub use self::smarts::Smarts;
@@ -69,6 +69,11 @@ impl Molecule {
 
     pub fn groups(&self) -> Groups {
         groups::count(&self.graph)
+    }
+
+    /// Those groups one by one, in the order of the SMILES.
+    pub fn reactive_groups(&self) -> impl Iterator<Item = Group> {
+        groups::reactive(&self.graph)
     }
 
     /// Cheap, and equal for every spelling. Stereoisomers share it; other structures rarely do.
