@@ -9,7 +9,6 @@ use std::{
 use rand::SeedableRng;
 use rust_xlsxwriter::{Format, Workbook};
 use serde_json::{Value, json};
-use serde_pickle::Value as Pickled;
 use synthscore::{
     cage::Structure,
     chem::{formula, molecule::DESCRIPTORS},
@@ -127,11 +126,5 @@ pub fn matrices() -> Vec<Vec<u8>> {
 }
 
 pub fn pickles() -> Vec<Vec<u8>> {
-    let array = |values: usize| {
-        let unread = [Pickled::None, Pickled::None, Pickled::None];
-        let state = [Pickled::Bool(false), Pickled::Bytes(vec![0; 4 * values])];
-        Pickled::Tuple(unread.into_iter().chain(state).collect())
-    };
-    let arrays = Pickled::List(vec![array(1024), array(1)]);
-    vec![serde_pickle::value_to_vec(&arrays, Default::default()).unwrap()]
+    vec![[&b"\x89T\0\x10\0\0"[..], &[0; 4096], b"tb\x89U\x04\0\0\0\0tb"].concat()]
 }

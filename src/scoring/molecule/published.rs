@@ -1,8 +1,7 @@
 //! The SCScore authors' own weights, read from their pickle as data. Nothing in it is run.
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use ndarray::ArrayView2;
-use serde_pickle::{DeOptions, Value};
 
 use super::{MoleculeModel, scscore::Scscore};
 use crate::ml::{
@@ -21,7 +20,7 @@ pub const FILE: (&str, &str) = (
 
 /// The model file of `scscore`, from the contents of [`FILE`].
 pub fn convert(pickle: &[u8]) -> anyhow::Result<Vec<u8>> {
-    let arrays = arrays(pickle)?;
+    let arrays = arrays(pickle).context("the pickle does not hold the arrays of SCScore")?;
     let (pairs, _) = arrays.as_chunks();
     let layers = pairs.iter().map(|[weights, bias]| {
         let weights = ArrayView2::from_shape((weights.len() / bias.len(), bias.len()), weights)?;
@@ -50,21 +49,29 @@ pub fn convert(pickle: &[u8]) -> anyhow::Result<Vec<u8>> {
     Ok(MoleculeModel::Scscore(Scscore::new(network)?).encode(&card)?)
 }
 
-/// The values of each array in a pickled list of row-major, little-endian float32 NumPy arrays.
-fn arrays(pickle: &[u8]) -> anyhow::Result<Vec<Vec<f32>>> {
-    let options = DeOptions::new().replace_unresolved_globals();
-    let Value::List(arrays) = serde_pickle::value_from_slice(pickle, options)? else {
-        bail!("the pickle holds no list");
-    };
-    let values = |array: &Value| match array {
-        // An array's state is its version, shape, type, order and bytes.
-        Value::Tuple(state) => match &state[..] {
-            [_, _, _, Value::Bool(false), Value::Bytes(bytes)] if bytes.len() >= 4 => {
-                Some(bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect())
-            }
-            _ => None,
-        },
-        _ => None,
-    };
-    arrays.iter().map(values).collect::<Option<_>>().context("the pickle holds more than arrays")
+/// The values of each row-major, little-endian float32 NumPy array. The file is a known one, so they
+/// are lifted out where they stand: a reader that follows a pickle's instructions can be led astray.
+fn arrays(mut pickle: &[u8]) -> Option<Vec<Vec<f32>>> {
+    // An array's state ends in "not column-major", then a string with a long or a short length.
+    const NEWFALSE: u8 = 0x89;
+    let mut arrays = Vec::new();
+    while let Some(at) = memchr::memchr(NEWFALSE, pickle) {
+        let (length, rest) = match pickle[at + 1..] {
+            [b'T', a, b, c, d, ref rest @ ..] => (u32::from_le_bytes([a, b, c, d]) as usize, rest),
+            [b'U', length, ref rest @ ..] => (length.into(), rest),
+            _ => return None,
+        };
+        let bytes;
+        (bytes, pickle) = rest.split_at_checked(length).filter(|_| length >= 4)?;
+        arrays.push(bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect());
+    }
+    Some(arrays)
+}
+
+#[test]
+fn arrays_are_lifted_whole_or_not_at_all() {
+    let pickle = b"\x80\x02](\x89T\x04\0\0\0\x89\0\x80\x3ftb\x89U\x04\0\0\0\x40tbe.";
+    assert_eq!(arrays(pickle), Some(vec![vec![f32::from_bits(0x3f80_0089)], vec![2.0]]));
+    assert_eq!(arrays(&pickle[..12]), None);
+    assert_eq!(arrays(b"\x89U\0"), None);
 }
