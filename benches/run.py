@@ -43,12 +43,24 @@ def forest() -> Any:
     return peers.train_mpscore(DATA)
 
 
+def median(measure: Callable[[], Cost]) -> Cost:
+    return sorted((measure() for _ in range(5)), key=lambda cost: cost.wall)[2]
+
+
 def batch(kind: str, count: int, size: int, **options: Any) -> Cost:
     (path, key), items = BATCHES[kind], inputs(kind, count)
-    with serving() as service:
-        return service.post_all(
-            path, [{key: items[at : at + size], **options} for at in range(0, count, size)]
-        )
+    bodies = [{key: items[at : at + size], **options} for at in range(0, count, size)]
+
+    def measure() -> Cost:
+        with serving() as service:
+            return service.post_all(path, bodies)
+
+    return median(measure)
+
+
+def in_batches(score: Callable[[list[str]], object], items: list[str], size: int) -> None:
+    for at in range(0, len(items), size):
+        score(items[at : at + size])
 
 
 def batches() -> None:
@@ -69,10 +81,8 @@ def batches() -> None:
         ),
     ]:
         for count, size in [(usual, 100), (usual, usual), (10 * usual, 10 * usual)]:
-            items = inputs(kind, count)
-            theirs = sum(
-                cost_of(partial(score, items[at : at + size])).cpu for at in range(0, count, size)
-            )
+            work = partial(cost_of, partial(in_batches, score, inputs(kind, count), size))
+            theirs = (median(work) if kind == "compositions" else work()).cpu
             for model in models:
                 ours = batch(kind, count, size, model=model)
                 report(
@@ -170,10 +180,6 @@ def job(kind: str, file: Path, *program: str, **options: Any) -> Cost:
         return service.cost(lambda: service.finish(service.submit(kind, file, **options)))
 
 
-def median(measure: Callable[[], Cost]) -> Cost:
-    return sorted((measure() for _ in range(5)), key=lambda cost: cost.wall)[2]
-
-
 def screenings() -> None:
     by_role = [list(PRECURSORS.smiles[PRECURSORS.role == role]) for role in [AMINE, "aldehyde"]]
     theirs = median(partial(cost_of, partial(peers.screen, forest(), *by_role))).wall
@@ -242,7 +248,7 @@ def formats() -> None:
     rows.to_excel(scratch("rows.xlsx"), index=False)
     for name in ["csv", "csv.gz", "jsonl", "xlsx"]:
         file = scratch(f"rows.{name}")
-        ours = command("score", "compositions", file)
+        ours = median(partial(command, "score", "compositions", file))
         theirs = partial(peers.score_table, peers.load_synthnn(DATA), file, scratch("out.csv"))
         report(
             f"`score compositions` on {name}",
@@ -289,12 +295,14 @@ def load() -> None:
 
 
 def start() -> None:
-    started = time.perf_counter()
-    with serving() as service:
-        print(
-            f"| Start to ready | | {duration(time.perf_counter() - started)} | | {peak_mb(service.pid):.0f} MB | |"
-        )
-    report("`score compositions KCl`", 1, command("score", "compositions", "KCl"))
+    def ready() -> Cost:
+        started = time.perf_counter()
+        with serving() as service:
+            return Cost(time.perf_counter() - started, 0, peak_mb(service.pid))
+
+    cost = median(ready)
+    print(f"| Start to ready | | {duration(cost.wall)} | | {cost.peak_mb:.0f} MB | |")
+    report("`score compositions KCl`", 1, median(partial(command, "score", "compositions", "KCl")))
 
 
 def cages() -> None:
