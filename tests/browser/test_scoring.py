@@ -47,6 +47,11 @@ def test_a_system_is_a_curve_or_a_triangle(tab: Tab) -> None:
     # LiFeO2 is half way up the middle.
     triangle.hover(position={"x": box["width"] / 2, "y": box["height"] / 2})
     expect(tab.page.get_by_role("tooltip")).to_have_text(re.compile("LiFeO₂: .*, known"))
+    # A tip that no pointer takes away, as when a phone is turned.
+    tab.page.mouse.move(0, 0)
+    middle = {"offsetX": box["width"] / 2, "offsetY": box["height"] / 2}
+    triangle.evaluate("(canvas, middle) => void canvas.onpointermove(middle)", middle)
+    expect(tab.page.get_by_role("tooltip")).to_be_visible()
     tab.check_narrow()
 
     tab.refusals.add(422)
