@@ -7,10 +7,10 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use synthscore::cage::dynamics::Dynamics;
-use synthscore::cage::field::{ForceField, to_points};
-use synthscore::cage::{CageRequest, Effort, Structure, build, pores};
-use synthscore::chem::geometry::Terms;
+use synthscore_cage::dynamics::Dynamics;
+use synthscore_cage::field::{ForceField, to_points};
+use synthscore_cage::{CageRequest, Effort, Structure, build, pores};
+use synthscore_chem::geometry::Terms;
 
 const BENZENE: &str = "O=Cc1cc(C=O)cc(C=O)c1";
 const TRIPHENYLAMINE: &str = "O=Cc1ccc(N(c2ccc(C=O)cc2)c2ccc(C=O)cc2)cc1";

@@ -2,10 +2,10 @@
 
 use axum::{extract::State, http::header, response::IntoResponse};
 use serde::Deserialize;
+use synthscore_core::scoring::structures;
 use utoipa::IntoParams;
 
 use super::{App, admission::Class, extract::Query, problem::Problem};
-use crate::scoring::structures;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

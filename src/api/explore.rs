@@ -2,17 +2,16 @@
 
 use axum::{extract::State, response::IntoResponse};
 use serde::{Deserialize, Serialize};
+use synthscore_core::scoring::{
+    composition::{Exploration, ExploreRequest},
+    registry::ModelRef,
+    scorer::{ScoreOptions, Scorer},
+};
+use synthscore_tables::Subject;
 use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{App, JSON, admission::Class, extract::Payload, problem::Problem};
-use crate::{
-    scoring::{
-        composition::{Exploration, ExploreRequest},
-        registry::ModelRef,
-        scorer::{ScoreOptions, Scorer},
-    },
-    tables::Subject,
-};
 
 #[derive(Deserialize, ToSchema)]
 pub struct SystemRequest {
@@ -27,6 +26,10 @@ pub struct SystemAnswer {
     model: ModelRef,
     #[serde(flatten)]
     exploration: Exploration,
+}
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(explore))
 }
 
 /// Rank the stoichiometries of a chemical system

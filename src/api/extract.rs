@@ -9,10 +9,12 @@ use axum::{
 };
 use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
+use synthscore_chem::diagnostic::InputError;
+use synthscore_core::scoring::request::Fields;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::{App, problem::Problem};
-use crate::{diagnostic::InputError, jobs::JobError, scoring::request::Fields};
+use crate::jobs::JobError;
 
 /// Bodies up to this size need no room reserved, so single scores get through an overload.
 const FREE_BYTES: usize = 16 << 10;

@@ -11,6 +11,7 @@ use axum::{
 };
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
+use synthscore_chem::diagnostic::InputError;
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
@@ -18,7 +19,7 @@ use super::{
     extract::{JobId, Query},
     problem::Problem,
 };
-use crate::{diagnostic::InputError, jobs::job::Job};
+use crate::jobs::job::Job;
 
 const MAX_LIMIT: usize = 10_000;
 

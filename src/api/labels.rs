@@ -7,6 +7,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use serde::{Deserialize, Serialize};
+use synthscore_core::scoring::scorer::name_of;
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
@@ -17,10 +18,7 @@ use super::{
     problem::Problem,
     results::Export,
 };
-use crate::{
-    jobs::labels::{Label, Name, NewLabel, agreement::Agreement},
-    scoring::scorer::name_of,
-};
+use crate::jobs::labels::{Label, Name, NewLabel, agreement::Agreement};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

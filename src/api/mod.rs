@@ -13,6 +13,7 @@ mod jobs;
 mod labels;
 pub mod models;
 mod openapi;
+mod page;
 mod pools;
 mod pores;
 pub mod problem;
@@ -21,7 +22,6 @@ mod score;
 mod server;
 mod submit;
 mod training;
-mod web;
 
 use std::{sync::Arc, time::Duration};
 
@@ -71,7 +71,7 @@ fn documented_routes() -> OpenApiRouter<App> {
         .routes(routes!(score::get_smiles, score::score_smiles))
         .routes(routes!(score::score_compositions))
         .routes(routes!(score::score_smiles_batch))
-        .routes(routes!(explore::explore))
+        .merge(explore::routes())
         .routes(routes!(pores::pores))
         .routes(routes!(drawing::drawing))
         .routes(routes!(models::list_models, training::train_model))
@@ -114,7 +114,7 @@ fn router(app: App) -> Router {
             "/openapi.yaml",
             get(async || ([(header::CONTENT_TYPE, "application/yaml")], openapi_yaml())),
         )
-        .merge(web::routes())
+        .merge(page::routes())
         .merge(SwaggerUi::new("/docs").config(docs))
         .fallback(async || {
             Problem::new(ServiceCode::NotFound, "There is no such path. /docs lists them.")

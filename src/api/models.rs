@@ -2,13 +2,13 @@
 
 use axum::{Json, extract::State};
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
-
-use super::App;
-use crate::{
+use synthscore_core::{
     ml::card::Card,
     scoring::registry::{DEFAULT_COMPOSITION_MODEL, DEFAULT_MOLECULE_MODEL, Model, Registry},
 };
+use utoipa::ToSchema;
+
+use super::App;
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct ModelCard {

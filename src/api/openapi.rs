@@ -1,6 +1,16 @@
 //! The OpenAPI document, and the shapes of the bodies that are read or written piece by piece.
 #![expect(dead_code, reason = "these types only describe JSON")]
 
+use synthscore_cage::Topology;
+use synthscore_chem::diagnostic::InputError;
+use synthscore_core::scoring::{
+    cage::CageOptions,
+    composition::CompositionScore,
+    molecule::MoleculeScore,
+    registry::ModelRef,
+    scorer::ScoreOptions,
+    screening::{Assessment, ScreeningOptions},
+};
 use utoipa::{
     OpenApi, ToSchema,
     openapi::{
@@ -10,25 +20,13 @@ use utoipa::{
 };
 
 use super::problem::Problem;
-use crate::{
-    cage::Topology,
-    diagnostic::InputError,
-    jobs::{
-        intake::TableOptions,
-        job::Status,
-        labels::pools::PoolOptions,
-        spec::BulkOptions,
-        steps::{BuiltCage, OrderRow, PairRow, RankedPair},
-        webhook::Notification,
-    },
-    scoring::{
-        cage::CageOptions,
-        composition::CompositionScore,
-        molecule::MoleculeScore,
-        registry::ModelRef,
-        scorer::ScoreOptions,
-        screening::{Assessment, ScreeningOptions},
-    },
+use crate::jobs::{
+    intake::TableOptions,
+    job::Status,
+    labels::pools::PoolOptions,
+    spec::BulkOptions,
+    steps::{BuiltCage, OrderRow, PairRow, RankedPair},
+    webhook::Notification,
 };
 
 #[derive(OpenApi)]

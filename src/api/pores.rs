@@ -1,9 +1,10 @@
 //! Pore analysis of one structure.
 
 use axum::{extract::State, response::IntoResponse};
+use synthscore_cage::Pores;
+use synthscore_core::scoring;
 
 use super::{App, JSON, admission::Class, extract::Payload, problem::Problem};
-use crate::{cage::Pores, scoring};
 
 /// Measure a structure's cavity and windows
 #[utoipa::path(post, path = "/v1/pores", tag = "cages",

@@ -8,12 +8,10 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use serde::{Deserialize, Serialize};
+use synthscore_chem::diagnostic::{InputCode, InputError};
 use utoipa::ToSchema;
 
-use crate::{
-    diagnostic::{InputCode, InputError},
-    jobs::JobError,
-};
+use crate::jobs::JobError;
 
 /// Why a request failed, when its input is not the cause. Outside programs match on these names.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -9,6 +9,7 @@ use axum::{
 };
 use serde::Deserialize;
 use serde_json::json;
+use synthscore_core::scoring::scorer::name_of;
 use utoipa::IntoParams;
 
 use super::{
@@ -19,12 +20,9 @@ use super::{
     openapi::{OrderPage, PrecursorPage, ResultPage},
     problem::Problem,
 };
-use crate::{
-    jobs::{
-        CageFilter, JobError,
-        results::{Format, Listing, StructureFormat},
-    },
-    scoring::scorer::name_of,
+use crate::jobs::{
+    CageFilter, JobError,
+    results::{Format, Listing, StructureFormat},
 };
 
 #[derive(Deserialize, IntoParams)]

@@ -10,6 +10,14 @@ use axum::{
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use synthscore_chem::diagnostic::{InputCode, InputError};
+use synthscore_core::scoring::{
+    item::{Item, List, check_id},
+    registry::ModelRef,
+    request::Fields,
+    scorer::{BLOCK_ROWS, Score, ScoreOptions, Scorer},
+};
+use synthscore_tables::{Subject, Text};
 use utoipa::IntoParams;
 
 use super::{
@@ -21,16 +29,6 @@ use super::{
         MoleculeBatch, SmilesList, SmilesRequest,
     },
     problem::Problem,
-};
-use crate::{
-    diagnostic::{InputCode, InputError},
-    scoring::{
-        item::{Item, List, check_id},
-        registry::ModelRef,
-        request::Fields,
-        scorer::{BLOCK_ROWS, Score, ScoreOptions, Scorer},
-    },
-    tables::{Subject, Text},
 };
 
 /// A batch is scored and sent this many rows at a time, which bounds its memory.

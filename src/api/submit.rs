@@ -10,6 +10,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::{Stream, StreamExt};
+use synthscore_chem::diagnostic::{InputCode, InputError};
 use tokio::io::AsyncWriteExt;
 
 use super::{
@@ -20,12 +21,9 @@ use super::{
     openapi::{CagesJob, CompositionsJob, ScreeningJob, SmilesJob, UploadForm},
     problem::Problem,
 };
-use crate::{
-    diagnostic::{InputCode, InputError},
-    jobs::{
-        intake::{Submission, Upload},
-        job::{Job, JobKind},
-    },
+use crate::jobs::{
+    intake::{Submission, Upload},
+    job::{Job, JobKind},
 };
 
 const MAX_FILES: usize = 64;

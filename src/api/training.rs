@@ -7,21 +7,21 @@ use axum::{
     response::IntoResponse,
 };
 use serde::{Deserialize, Serialize};
+use synthscore_chem::diagnostic::InputError;
+use synthscore_core::{
+    models,
+    scoring::molecule::Recipe,
+    train::lab::{HeldOut, LabLabels},
+};
 use utoipa::ToSchema;
 
 use super::{
     App, admission::Class, models::ModelCard, openapi::TrainingForm, problem::Problem,
     submit::receive,
 };
-use crate::{
-    diagnostic::InputError,
-    jobs::{
-        intake::{Submission, Upload, read_options},
-        labels::Name,
-    },
-    ml::card::Recipe,
-    scoring::registry,
-    train::lab::{HeldOut, LabLabels},
+use crate::jobs::{
+    intake::{Submission, Upload, read_options},
+    labels::Name,
 };
 
 #[derive(Clone, Copy, Default, Deserialize, ToSchema)]
@@ -81,7 +81,7 @@ pub async fn train_model(
 
 fn train(app: &App, request: TrainingRequest, uploads: Vec<Upload>) -> Result<Training, Problem> {
     let (id, served) = (&request.id, app.jobs.registry());
-    registry::check_installable(id)?;
+    models::check_installable(id)?;
     if served.get(id).is_some()
         && (request.replace != Some(true) || served.molecule(Some(id)).is_err())
     {

@@ -3,8 +3,9 @@
 use std::{fs, path::PathBuf};
 
 use anyhow::ensure;
+use synthscore_core::models;
 
-use crate::{jobs, scoring::registry, settings::Settings};
+use crate::{jobs, settings::Settings};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,9 +23,9 @@ pub fn run(Args { folder }: Args, settings: &Settings) -> anyhow::Result<()> {
         copy.data_dir.display()
     );
     super::runtime()?.block_on(jobs::back_up(&settings.data_dir, &copy.data_dir))?;
-    for path in registry::installed_paths(&settings.models_dir())? {
+    for path in models::installed_paths(&settings.models_dir())? {
         let file = fs::read(path)?;
-        registry::save(&copy.models_dir(), &registry::load_installable(&file)?, &file)?;
+        models::save(&copy.models_dir(), &models::load_installable(&file)?, &file)?;
     }
     Ok(())
 }

@@ -4,9 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use serde_json::json;
+use synthscore_core::scoring::cage::CageOptions;
 
 use super::{
-    Server, input,
+    Server,
+    flags::{CageFlags, choice},
+    input,
     output::{self, Output},
     runner::Runner,
 };
@@ -17,7 +20,6 @@ use crate::{
         results::{Format, Listing},
         summary::Summary,
     },
-    scoring::cage::CageOptions,
     settings::Settings,
 };
 
@@ -31,10 +33,10 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Of the figures; by default a table on a terminal, and CSV elsewhere
-    #[arg(long)]
+    #[arg(long, value_parser = choice::<Format>())]
     format: Option<Format>,
     #[command(flatten)]
-    options: CageOptions,
+    options: CageFlags,
     #[command(flatten)]
     server: Server,
 }
@@ -43,7 +45,7 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<()> {
     let format = args.output.as_deref().map(output::by_extension).transpose()?.flatten();
     let pair = input::json_lines([json!({ "aldehyde": args.aldehyde, "amine": args.amine })])?;
     let runner = Runner::new(args.server.client(&settings)?, settings)?;
-    let job = runner.run(JobKind::Cages, vec![pair], json!(args.options))?;
+    let job = runner.run(JobKind::Cages, vec![pair], json!(CageOptions::from(args.options)))?;
     runner.export(
         &job,
         Listing::Results,

@@ -3,6 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
+use synthscore_core::{
+    models::{self, Evaluate},
+    scoring::registry::{Model, Registry},
+    train::{Figure, TrainOptions, comparison::Comparison},
+};
 
 use super::{
     output::{self, Output},
@@ -10,10 +15,7 @@ use super::{
 };
 use crate::{
     jobs::results::{As, Columns},
-    ml::card::Recipe,
-    scoring::registry::{self, Model, Registry},
     settings::Settings,
-    train::{self, Figure, TrainOptions, comparison::Comparison},
 };
 
 #[derive(clap::Args)]
@@ -54,11 +56,11 @@ pub fn run(args: Args, settings: &Settings) -> anyhow::Result<()> {
                 .models()
                 .iter()
                 .map(AsRef::as_ref)
-                .filter(|model| is_reference(model))
+                .filter(|model| evaluator(model).is_some())
                 .collect(),
             _ => vec![named()?],
         };
-        let figures = models.into_iter().map(|model| on_reference_data(model, &registry, &options));
+        let figures = models.into_iter().map(|model| on_reference_data(model, &options));
         let mut figures = figures.collect::<anyhow::Result<Vec<_>>>()?.concat();
         // Several models come with the same baseline.
         let mut seen = std::collections::HashSet::new();
@@ -91,33 +93,15 @@ pub fn run(args: Args, settings: &Settings) -> anyhow::Result<()> {
     )
 }
 
-fn is_reference(model: &Model) -> bool {
-    registry::is_built_in(&model.card.id)
-        || matches!(model.card.recipe, Recipe::SynthnnPublished | Recipe::Scscore)
+/// A lab's own model has none: nothing says which reference rows it has seen.
+fn evaluator(model: &Model) -> Option<Evaluate> {
+    models::kind(&model.card.id).filter(|kind| kind.recipe == model.card.recipe)?.evaluator()
 }
 
-/// A shipped model has seen the test rows, so its recipe is trained again without them.
-fn on_reference_data(
-    model: &Model,
-    registry: &Registry,
-    options: &TrainOptions,
-) -> anyhow::Result<Vec<Figure>> {
-    let (id, recipe) = (model.card.id.as_str(), model.card.recipe);
-    ensure!(
-        is_reference(model),
-        "measure `{id}` on a labelled file that it has not seen, given as --data"
-    );
-    let options = &TrainOptions { id: id.to_owned(), ..options.clone() };
-    match recipe {
-        Recipe::SynthnnPlus | Recipe::Synthnn | Recipe::Ehull => {
-            train::compositions::evaluate(recipe, options, None)
-        }
-        Recipe::SynthnnPublished => {
-            train::compositions::evaluate(recipe, options, Some(registry.composition(Some(id))?.1))
-        }
-        Recipe::MpscorePlus | Recipe::Mpscore => train::molecules::evaluate(recipe, options, None),
-        Recipe::Sascore | Recipe::Scscore => {
-            train::molecules::evaluate(recipe, options, Some(registry.molecule(Some(id))?.1))
-        }
-    }
+fn on_reference_data(model: &Model, options: &TrainOptions) -> anyhow::Result<Vec<Figure>> {
+    let id = model.card.id.clone();
+    let evaluate = evaluator(model).with_context(|| {
+        format!("measure `{id}` on a labelled file that it has not seen, given as --data")
+    })?;
+    evaluate(&TrainOptions { id, ..options.clone() }, model)
 }

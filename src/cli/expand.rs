@@ -5,13 +5,16 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::value::RawValue;
+use synthscore_chem::diagnostic::InputError;
+use synthscore_core::scoring::{item::Item, structures};
 
 use super::{
-    Outcome, input,
+    Outcome,
+    flags::TableFlags,
+    input,
     output::{self, Output},
 };
 use crate::{
-    diagnostic::InputError,
     jobs::{
         intake::{Chunker, Submission, TableOptions},
         job::JobKind,
@@ -19,7 +22,6 @@ use crate::{
         results::{As, Columns, Exporter},
         spec::InputShape,
     },
-    scoring::{item::Item, structures},
     settings::Settings,
 };
 
@@ -31,7 +33,7 @@ pub struct Args {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    table: TableOptions,
+    table: TableFlags,
 }
 
 #[derive(Serialize)]
@@ -43,10 +45,11 @@ struct Row<'a> {
 }
 
 /// Writes each structure once: an input, then those made from it.
-pub fn run(mut args: Args, settings: &Settings) -> anyhow::Result<Outcome> {
+pub fn run(args: Args, settings: &Settings) -> anyhow::Result<Outcome> {
     args.output.format()?;
-    let uploads = input::tables(&args.inputs, &mut args.table, "smiles", settings)?;
-    let options = Some(input::json_lines([serde_json::to_value(&args.table)?])?.file);
+    let mut table = TableOptions::from(args.table);
+    let uploads = input::tables(&args.inputs, &mut table, "smiles", settings)?;
+    let options = Some(input::json_lines([serde_json::to_value(&table)?])?.file);
     let (mut written, mut errors) = (HashSet::new(), 0);
     let read = args.output.write(|format, out| {
         let mut columns = Columns::new(&[]);

@@ -4,6 +4,9 @@ mod backup;
 mod cage;
 mod evaluate;
 mod expand;
+mod explore;
+mod flags;
+mod index;
 mod input;
 mod models;
 mod output;
@@ -11,6 +14,7 @@ mod pores;
 mod runner;
 mod score;
 mod screen;
+mod screen_flags;
 mod serve;
 mod train;
 
@@ -49,6 +53,10 @@ enum Command {
     Worker,
     /// Score formulas or SMILES
     Score(Box<score::Args>),
+    /// Rank the compounds of a chemical system
+    Explore(explore::ExploreArgs),
+    /// Rank substitutions in a compound
+    Substitute(explore::SubstituteArgs),
     /// Find the easiest pairs of precursors, and build their cages
     Screen(Box<screen::Args>),
     /// Build and analyse one cage
@@ -59,6 +67,8 @@ enum Command {
     Expand(expand::Args),
     /// Fit a model and install it
     Train(train::Args),
+    /// Build the index of names and CAS numbers that is compiled in
+    Index(index::Args),
     /// Measure a model
     Evaluate(evaluate::Args),
     /// List and install models
@@ -117,6 +127,9 @@ fn run(Cli { command, mut flags }: Cli) -> anyhow::Result<Outcome> {
         Command::Score(args) => return score::run(*args, settings),
         Command::Screen(args) => return screen::run(*args, settings),
         Command::Expand(args) => return expand::run(args, &settings),
+        Command::Explore(args) => explore::explore(args, &settings)?,
+        Command::Substitute(args) => explore::substitute(args, &settings)?,
+        Command::Index(args) => index::run(args)?,
         Command::Serve { .. } => serve::serve(settings)?,
         Command::Worker => serve::work(settings)?,
         Command::Ready => serve::check_ready(&settings)?,

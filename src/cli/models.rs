@@ -3,6 +3,11 @@
 use std::{fs, io::Read, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::Context;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use synthscore_core::{
+    models::{self, ModelKind, Published},
+    scoring::registry::Registry,
+};
 
 use super::{Server, output::Output};
 use crate::{
@@ -10,10 +15,6 @@ use crate::{
     jobs::{
         Jobs,
         results::{As, Columns},
-    },
-    scoring::{
-        published::Published,
-        registry::{self, Registry},
     },
     settings::Settings,
 };
@@ -32,15 +33,33 @@ pub enum Command {
     },
     /// Download and install an author's weights, from a pinned commit
     Fetch {
-        id: Published,
+        #[arg(value_parser = published_parser())]
+        id: &'static Published,
         /// A mirror: the URL of a folder with the same files
         #[arg(long, value_name = "URL")]
         from: Option<String>,
     },
     /// Install an author's weights from a folder
-    Import { id: Published, folder: PathBuf },
+    Import {
+        #[arg(value_parser = published_parser())]
+        id: &'static Published,
+        folder: PathBuf,
+    },
     /// Install a model file that `train -o` wrote
     Install { file: PathBuf },
+}
+
+/// Parses the id of a kind of model that `fits`, and lists them in the help.
+pub fn kind_parser(
+    fits: fn(&ModelKind) -> bool,
+) -> impl TypedValueParser<Value = &'static ModelKind> {
+    let ids = models::kinds().filter(|kind| fits(kind)).map(|kind| kind.id);
+    PossibleValuesParser::new(ids).map(|id| models::kind(&id).expect("it is listed"))
+}
+
+fn published_parser() -> impl TypedValueParser<Value = &'static Published> {
+    kind_parser(|kind| kind.published().is_some())
+        .map(|kind| kind.published().expect("it is listed"))
 }
 
 pub fn run(command: Command, settings: Settings) -> anyhow::Result<()> {
@@ -59,7 +78,7 @@ pub fn run(command: Command, settings: Settings) -> anyhow::Result<()> {
             output.write_rows(columns, list.models)
         }
         Command::Fetch { id, from } => {
-            install(download(id, from.as_deref().unwrap_or(id.url()))?, settings)
+            install(download(id, from.as_deref().unwrap_or(id.url))?, settings)
         }
         Command::Import { id, folder } => install(id.import_folder(&folder)?, settings),
         Command::Install { file } => install(
@@ -69,7 +88,7 @@ pub fn run(command: Command, settings: Settings) -> anyhow::Result<()> {
     }
 }
 
-fn download(id: Published, folder: &str) -> anyhow::Result<Vec<u8>> {
+fn download(id: &Published, folder: &str) -> anyhow::Result<Vec<u8>> {
     let http = reqwest::blocking::Client::builder().timeout(Duration::from_secs(600)).build()?;
     id.import(|name| {
         let answer = http.get(format!("{}/{name}", folder.trim_end_matches('/'))).send()?;
@@ -81,7 +100,7 @@ fn download(id: Published, folder: &str) -> anyhow::Result<Vec<u8>> {
 
 /// Installs into the database if there is one, and else into the data directory.
 pub fn install(file: Vec<u8>, settings: Settings) -> anyhow::Result<()> {
-    let model = registry::load_installable(&file)?;
+    let model = models::load_installable(&file)?;
     let id = &model.card.id;
     if settings.database_url.is_some() {
         let registry = Registry::load(&settings.models_dir())?;
@@ -97,7 +116,7 @@ pub fn install(file: Vec<u8>, settings: Settings) -> anyhow::Result<()> {
     } else {
         settings.create_data_dir()?;
         let folder = settings.models_dir();
-        registry::save(&folder, &model, &file)
+        models::save(&folder, &model, &file)
             .with_context(|| format!("cannot write to {}", folder.display()))?;
         eprintln!(
             "Installed {id} in {}. A running service loads it at its next start.",

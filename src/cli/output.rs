@@ -8,11 +8,12 @@ use std::{
 };
 
 use anyhow::Context;
-use clap::ValueEnum;
 use comfy_table::{ContentArrangement, Table, presets};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+use synthscore_core::scoring::scorer::{Choice, choice_named, name_of};
 
+use super::flags::choice;
 use crate::jobs::{
     JobError,
     lines::Lines,
@@ -30,16 +31,15 @@ pub struct Output {
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     pub path: Option<PathBuf>,
     /// By default a table on a terminal, and CSV elsewhere
-    #[arg(long)]
+    #[arg(long, value_parser = choice::<Format>())]
     pub format: Option<Format>,
 }
 
 /// The choice that a file's extension names. A file without one gets the default.
-pub fn by_extension<T: ValueEnum>(path: &Path) -> anyhow::Result<Option<T>> {
+pub fn by_extension<T: Choice>(path: &Path) -> anyhow::Result<Option<T>> {
     let choose = |extension: &std::ffi::OsStr| {
-        T::from_str(&extension.to_string_lossy(), true).ok().with_context(|| {
-            let known: Vec<_> =
-                T::value_variants().iter().map(crate::scoring::scorer::name_of).collect();
+        choice_named(&extension.to_string_lossy()).with_context(|| {
+            let known: Vec<_> = T::VARIANTS.iter().map(name_of).collect();
             format!("cannot write {}: the formats are {}", path.display(), known.join(", "))
         })
     };

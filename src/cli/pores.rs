@@ -3,11 +3,11 @@
 use std::{io::Read, path::PathBuf};
 
 use serde_json::json;
+use synthscore_core::scoring;
 
 use super::{Server, input, output::Output};
 use crate::{
     jobs::results::{As, Columns},
-    scoring,
     settings::Settings,
 };
 

@@ -5,6 +5,7 @@ use std::{io, sync::Arc};
 use anyhow::{anyhow, bail};
 use futures_util::StreamExt;
 use serde_json::Value;
+use synthscore_core::scoring::registry::Registry;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
@@ -21,7 +22,6 @@ use crate::{
         job::{Job, JobKind, Status, Unit},
         results::{Listing, StructureFormat},
     },
-    scoring::registry::Registry,
     settings::Settings,
 };
 

@@ -1,7 +1,12 @@
 //! `score`: literals, files or standard input in; the same rows with their scores out.
 
+use synthscore_core::scoring::registry::Registry;
+use synthscore_tables::Subject;
+
 use super::{
-    Outcome, Server, input,
+    Outcome, Server,
+    flags::{ScoreFlags, TableFlags},
+    input,
     output::{self, Output},
     runner::Runner,
 };
@@ -14,9 +19,7 @@ use crate::{
         spec::{BulkOptions, Keep},
         summary::Summary,
     },
-    scoring::{registry::Registry, scorer::ScoreOptions},
     settings::Settings,
-    tables::Subject,
 };
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -36,28 +39,48 @@ pub struct Args {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    score: ScoreOptions,
+    score: ScoreFlags,
     #[command(flatten)]
-    keep: Keep,
+    keep: KeepFlags,
     #[command(flatten)]
-    table: TableOptions,
+    table: TableFlags,
     #[command(flatten)]
     server: Server,
 }
 
-pub fn run(mut args: Args, settings: Settings) -> anyhow::Result<Outcome> {
+#[derive(clap::Args)]
+struct KeepFlags {
+    /// Keep the k best of the rows that pass the other filters
+    #[arg(long, value_name = "K")]
+    top_k: Option<u64>,
+    /// Keep the rows on the good side of the threshold
+    #[arg(long)]
+    passing: bool,
+    /// Keep the compositions that are not listed as known, which does not make them new
+    #[arg(long)]
+    not_known: bool,
+}
+
+impl From<KeepFlags> for Keep {
+    fn from(flags: KeepFlags) -> Self {
+        Self { top_k: flags.top_k, passing: Some(flags.passing), not_known: Some(flags.not_known) }
+    }
+}
+
+pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
     args.output.format()?;
     let subject = match args.what {
         What::Compositions => Subject::Formula,
         What::Smiles => Subject::Smiles,
     };
     let kind = JobKind::bulk(subject);
-    let uploads = input::tables(&args.inputs, &mut args.table, kind.list().field(), &settings)?;
-    let bulk = BulkOptions { score: args.score, keep: Some(args.keep) };
-    let options = input::joined(&bulk, &args.table)?;
+    let mut table = TableOptions::from(args.table);
+    let uploads = input::tables(&args.inputs, &mut table, kind.list().field(), &settings)?;
+    let bulk = BulkOptions { score: args.score.into(), keep: Some(args.keep.into()) };
+    let options = input::joined(&bulk, &table)?;
 
     let client = args.server.client(&settings)?;
-    let summary = if client.is_none() && args.keep.top_k.is_none() {
+    let summary = if client.is_none() && bulk.keep().top_k.is_none() {
         let registry = Registry::load(&settings.models_dir())?;
         let submission =
             Submission::Tables { uploads, options: Some(input::json_lines([options])?.file) };

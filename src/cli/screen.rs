@@ -3,8 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
+use synthscore_core::scoring::{cage::CageOptions, screening::ScreeningOptions};
+use synthscore_tables::{ReadOptions, Row, Subject, TableReader};
 
-use super::{Outcome, Server, input, output::Output, runner::Runner};
+use super::{
+    Outcome, Server,
+    flags::{CageFlags, TableFlags},
+    input,
+    output::Output,
+    runner::Runner,
+    screen_flags::{FilterFlags, ScreeningFlags},
+};
 use crate::{
     jobs::{
         CageFilter,
@@ -13,12 +22,7 @@ use crate::{
         results::{Format, Listing},
         summary::{ScreeningSummary, Summary},
     },
-    scoring::{
-        cage::CageOptions,
-        screening::{Control, ScreeningOptions},
-    },
     settings::Settings,
-    tables::{ReadOptions, Row, Subject, TableReader},
 };
 
 #[derive(clap::Args)]
@@ -35,18 +39,12 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     order: Option<PathBuf>,
     #[command(flatten)]
-    options: ScreeningOptions,
+    options: ScreeningFlags,
     /// Precursors on the shelf, which get difficulty 0: ids, SMILES, or tables of SMILES
     #[arg(long, value_delimiter = ',', value_name = "ENTRIES")]
     in_stock: Vec<String>,
-    /// Add a random sample of this many pairs
-    #[arg(long, value_name = "SIZE")]
-    control: Option<u64>,
-    /// The sample's seed; by default 0
-    #[arg(long, value_name = "SEED", requires = "control")]
-    control_seed: Option<u64>,
     #[command(flatten)]
-    table: TableOptions,
+    table: TableFlags,
     /// The column of given difficulties; by default one headed `difficulty`
     #[arg(long, value_name = "NAME")]
     difficulty_column: Option<String>,
@@ -56,14 +54,15 @@ pub struct Args {
     #[arg(long, help_heading = "Cages")]
     cages: bool,
     #[command(flatten, next_help_heading = "Cages")]
-    cage: Option<CageOptions>,
+    cage: Option<CageFlags>,
     #[command(flatten, next_help_heading = "Cages")]
-    filter: CageFilter,
+    filter: FilterFlags,
 }
 
 pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
-    let cages = args.cage.or(args.cages.then(CageOptions::default));
-    let needs_cages = args.output.format()? == Format::Sdf || args.filter != CageFilter::default();
+    let cages = args.cage.map(CageOptions::from).or(args.cages.then(CageOptions::default));
+    let filter = CageFilter::from(args.filter);
+    let needs_cages = args.output.format()? == Format::Sdf || filter != CageFilter::default();
     ensure!(cages.is_some() || !needs_cages, "SDF, sorting and filtering need --cages");
     let extras = [(Listing::Precursors, args.precursors), (Listing::Order, args.order)];
     let extras: Vec<_> = extras
@@ -82,13 +81,12 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
     }
     let options = ScreeningOptions {
         in_stock: (!in_stock.is_empty()).then_some(in_stock),
-        control: args.control.map(|size| Control { size: Some(size), seed: args.control_seed }),
         cages,
-        ..args.options
+        ..args.options.into()
     };
     let options = input::joined(
         options,
-        TableOptions { difficulty_column: args.difficulty_column, ..args.table },
+        TableOptions { difficulty_column: args.difficulty_column, ..args.table.into() },
     )?;
     let uploads =
         args.files.iter().map(|path| input::open(path, &settings)).collect::<Result<_, _>>()?;
@@ -98,7 +96,7 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
     for (listing, output) in &extras {
         runner.export(&job, *listing, CageFilter::default(), output)?;
     }
-    runner.export(&job, Listing::Results, args.filter, &args.output)?;
+    runner.export(&job, Listing::Results, filter, &args.output)?;
     let Some(Summary::Screening(summary)) = &job.summary else { bail!("the job has no summary") };
     report(summary);
     ensure!(

@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
+use synthscore_core::scoring::registry::Registry;
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
@@ -15,7 +16,6 @@ use crate::{
     api,
     client::{self, Client},
     jobs::Jobs,
-    scoring::registry::Registry,
     settings::{LogFormat, Settings},
 };
 

@@ -2,15 +2,18 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use anyhow::bail;
-
-use super::{models, output};
-use crate::{
-    ml::{artifact::Artifact, card::Recipe},
-    scoring::{registry, scorer::name_of},
-    settings::Settings,
-    train::{self, TrainOptions},
+use anyhow::{Context, ensure};
+use synthscore_core::{
+    ml::artifact::Artifact,
+    models::{self, ModelKind},
+    train::TrainOptions,
 };
+
+use super::{
+    models::{install, kind_parser},
+    output,
+};
+use crate::settings::Settings;
 
 #[derive(clap::Args)]
 pub struct Data {
@@ -26,7 +29,7 @@ pub struct Data {
 
 impl Data {
     pub fn options(&self, id: String, search: Option<Duration>) -> anyhow::Result<TrainOptions> {
-        anyhow::ensure!(
+        ensure!(
             self.data.exists(),
             "there is no {}; give your data with --data",
             self.data.display()
@@ -37,6 +40,7 @@ impl Data {
             id,
             seed: self.seed,
             search,
+            max_coefficient: None,
             progress: output::progress_bar(),
         })
     }
@@ -45,7 +49,8 @@ impl Data {
 #[derive(clap::Args)]
 pub struct Args {
     /// The recipe to follow
-    model: Recipe,
+    #[arg(value_parser = kind_parser(|kind| kind.trainer().is_some()))]
+    model: &'static ModelKind,
     #[command(flatten)]
     data: Data,
     /// The id to serve it under [default: MODEL-local]
@@ -63,31 +68,24 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: Settings) -> anyhow::Result<()> {
-    let id = args.id.unwrap_or_else(|| format!("{}-local", name_of(&args.model)));
+    let id = args.id.unwrap_or_else(|| format!("{}-local", args.model.id));
     if args.output.is_none() {
-        registry::check_installable(&id)?;
+        models::check_installable(&id)?;
     }
+    let max_coefficient = args.max_coefficient;
+    ensure!(
+        max_coefficient.is_none() || args.model.id == "synthnn",
+        "--max-coefficient is for synthnn only"
+    );
     let options = args.data.options(id, args.search.map(Duration::from_secs))?;
-    let file = match args.model {
-        Recipe::Synthnn => {
-            let largest = args.max_coefficient.unwrap_or(train::compositions::MAX_COEFFICIENT);
-            train::compositions::train_synthnn(largest, &options)?
-        }
-        _ if args.max_coefficient.is_some() => bail!("--max-coefficient is for synthnn only"),
-        Recipe::SynthnnPlus | Recipe::Ehull => train::compositions::train(args.model, &options)?,
-        Recipe::MpscorePlus | Recipe::Mpscore | Recipe::Sascore => {
-            train::molecules::train(args.model, &options)?
-        }
-        Recipe::SynthnnPublished | Recipe::Scscore => {
-            bail!("its authors trained it; install it with `models fetch`")
-        }
-    };
+    let options = TrainOptions { max_coefficient, ..options };
+    let file = args.model.trainer().context("this model is not trained here")?(&options)?;
     options.progress.finish_and_clear();
     for (metric, value) in &Artifact::open(&file)?.card.metrics {
         eprintln!("{metric}: {value:.4}");
     }
     match args.output {
         Some(path) => output::write_file(&path, |out| Ok(out.write_all(&file)?)),
-        None => models::install(file, settings),
+        None => install(file, settings),
     }
 }

@@ -15,6 +15,7 @@ use reqwest::{
     },
 };
 use serde_json::Value;
+use synthscore_core::scoring::scorer::name_of;
 
 use crate::{
     api::{is_loopback, models::ModelList, problem::Problem},
@@ -24,7 +25,6 @@ use crate::{
         job::{Job, JobKind},
         results::{Format, Listing, StructureFormat},
     },
-    scoring::scorer::name_of,
 };
 
 /// A job outlives a restart of its service, so a watcher waits this many seconds for one.

@@ -3,6 +3,8 @@
 use std::io::Write;
 
 use rayon::prelude::*;
+use synthscore_core::scoring::registry::Registry;
+use synthscore_tables::Subject;
 
 use super::{
     JobError,
@@ -14,7 +16,7 @@ use super::{
     steps::score_chunk,
     summary::BulkSummary,
 };
-use crate::{scoring::registry::Registry, settings::Settings, tables::Subject};
+use crate::settings::Settings;
 
 /// Scores the tables of `submission`, which must hold `options` and ask for no top k.
 /// `progress` hears how many rows are done.

@@ -2,8 +2,9 @@
 
 use std::io;
 
+use synthscore_chem::diagnostic::InputError;
+
 use super::job::Status;
-use crate::diagnostic::InputError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum JobError {

@@ -1,16 +1,27 @@
 //! A job as users see it. Stored as JSON: a field may be added, with a default, but never renamed.
 
 use serde::{Deserialize, Serialize};
+use synthscore_chem::diagnostic::{InputError, Warning};
+use synthscore_core::scoring::{item::List, registry::ModelRef};
+use synthscore_tables::Subject;
 use utoipa::ToSchema;
 
 use super::summary::Summary;
-use crate::{
-    diagnostic::{InputError, Warning},
-    scoring::{item::List, registry::ModelRef},
-    tables::Subject,
-};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumMessage,
+)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum JobKind {
     Screening,

@@ -38,11 +38,12 @@ use sha2::{Digest, Sha256};
 use spec::{InputShape, Spec};
 pub use store::{CageFilter, CageOrder, back_up, generated_key};
 use store::{Chunk, Part, Store};
+use synthscore_core::scoring::registry::Registry;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use uuid::Uuid;
 use webhook::Webhooks;
 
-use crate::{scoring::registry::Registry, settings::Settings};
+use crate::settings::Settings;
 
 /// A watcher hears of a job's progress at most this often, and of its end at once.
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);

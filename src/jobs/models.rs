@@ -5,11 +5,13 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use super::{JobError, Jobs};
-use crate::{
+use synthscore_core::{
     ml::artifact,
-    scoring::registry::{self, Model, ModelRef, Registry},
+    models,
+    scoring::registry::{Model, ModelRef, Registry},
 };
+
+use super::{JobError, Jobs};
 
 pub(super) struct Models {
     served: Arc<Registry>,
@@ -44,8 +46,8 @@ impl Jobs {
     pub async fn install_model(&self, file: Vec<u8>) -> Result<Arc<Model>, JobError> {
         let folder = (!self.store.is_shared()).then(|| self.settings.models_dir());
         let load = move || {
-            let model = registry::load_installable(&file)?;
-            folder.map_or(Ok(()), |folder| registry::save(&folder, &model, &file))?;
+            let model = models::load_installable(&file)?;
+            folder.map_or(Ok(()), |folder| models::save(&folder, &model, &file))?;
             Ok::<_, JobError>((Arc::new(model), file))
         };
         let (model, file) = tokio::task::spawn_blocking(load).await??;
@@ -59,11 +61,11 @@ impl Jobs {
 
     /// Puts this process's model files where any worker finds them, whatever its release.
     pub(super) async fn share_models(&self) -> anyhow::Result<()> {
-        for file in registry::model_files(&self.settings.models_dir())? {
+        for file in models::model_files(&self.settings.models_dir())? {
             let sha256 = artifact::sha256(&file.bytes);
             let is_new = self.store.add_model_file(&sha256, &file.bytes).await?;
             let id = self.models().by_hash.get(&sha256).map(|model| model.card.id.clone());
-            if let Some(id) = id.filter(|id| is_new && !registry::is_built_in(id)) {
+            if let Some(id) = id.filter(|id| is_new && !models::is_built_in(id)) {
                 self.store.name_model(&id, &sha256).await?;
             }
         }

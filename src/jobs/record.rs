@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
+use synthscore_chem::diagnostic::{InputError, Warning};
 
 use super::{
     job::{Delivery, Job, JobKind, Progress, SourceFile, Status, Unit},
     spec::Spec,
     webhook,
 };
-use crate::diagnostic::{InputError, Warning};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
 #[serde(rename_all = "snake_case")]

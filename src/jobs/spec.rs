@@ -1,20 +1,18 @@
 //! What a job was asked to do. Stored as JSON: a field may be added but never renamed.
 
 use serde::{Deserialize, Serialize};
+use synthscore_chem::diagnostic::InputError;
+use synthscore_core::scoring::{
+    cage::CageOptions,
+    registry::{ModelRef, Registry},
+    scorer::{Score, ScoreOptions, Scorer},
+    screening::{Screening, ScreeningOptions},
+};
+use synthscore_tables::Subject;
 use utoipa::ToSchema;
 
 use super::{job::JobKind, record::Stage};
-use crate::{
-    diagnostic::InputError,
-    scoring::{
-        cage::CageOptions,
-        registry::{ModelRef, Registry},
-        scorer::{Score, ScoreOptions, Scorer},
-        screening::{Screening, ScreeningOptions},
-    },
-    settings::Settings,
-    tables::Subject,
-};
+use crate::settings::Settings;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "options", rename_all = "lowercase")]
@@ -33,16 +31,13 @@ pub struct BulkOptions {
 }
 
 /// Which rows stay in the results. They keep their order, and a row with an error passes no filter.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema, clap::Args)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Keep {
     /// Keep the k best of the rows that pass the other filters
-    #[arg(long, value_name = "K")]
     pub top_k: Option<u64>,
     /// Keep the rows on the good side of the threshold
-    #[arg(long, num_args = 0, default_missing_value = "true")]
     pub passing: Option<bool>,
     /// Keep the compositions that are not listed as known, which does not make them new
-    #[arg(long, num_args = 0, default_missing_value = "true")]
     pub not_known: Option<bool>,
 }
 

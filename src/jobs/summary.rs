@@ -1,15 +1,12 @@
 //! What each kind of job found, in a few figures.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
-
-use crate::{
-    cage::Label,
-    scoring::{
-        registry::ModelRef,
-        screening::{Overlap, SelectionSummary},
-    },
+use synthscore_cage::Label;
+use synthscore_core::scoring::{
+    registry::ModelRef,
+    screening::{Overlap, SelectionSummary},
 };
+use utoipa::ToSchema;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(untagged)]

@@ -9,10 +9,11 @@ use serde_json::json;
 use standardwebhooks::{
     HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHOOK_TIMESTAMP, Webhook,
 };
+use synthscore_chem::diagnostic::InputError;
 use utoipa::ToSchema;
 
 use super::{JobError, Jobs, job::Job, record::Step};
-use crate::{diagnostic::InputError, settings::Settings};
+use crate::settings::Settings;
 
 /// The wait before each attempt: about a day and a half in all.
 const DELAY_SECONDS: [u64; 12] = [0, 2, 5, 15, 60, 300, 900, 3600, 7200, 18_000, 36_000, 72_000];

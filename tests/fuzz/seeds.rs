@@ -9,12 +9,12 @@ use std::{
 use rand::SeedableRng;
 use rust_xlsxwriter::{Format, Workbook};
 use serde_json::{Value, json};
-use synthscore::{
-    cage::Structure,
-    chem::{formula, molecule::DESCRIPTORS},
+use synthscore_cage::Structure;
+use synthscore_chem::{formula, molecule::DESCRIPTORS};
+use synthscore_core::{
     ml::{
         artifact,
-        card::{Card, Recipe},
+        card::Card,
         network::{
             Activation::{Identity, Tanh},
             Network,
@@ -94,7 +94,7 @@ pub fn structures() -> Vec<Vec<u8>> {
 
 /// One tiny model of each kind: in a real one, mutations would hit nothing but weights.
 pub fn models() -> Vec<Vec<u8>> {
-    fn body(recipe: Recipe, weights: impl serde::Serialize) -> Vec<u8> {
+    fn body(recipe: &str, weights: impl serde::Serialize) -> Vec<u8> {
         let card = json!({"id": "mine", "recipe": recipe, "description": "", "threshold": 0.5,
             "training_data": "", "domain": "", "credit": [], "evaluation": "", "metrics": {},
             "by_threshold": []});
@@ -111,12 +111,12 @@ pub fn models() -> Vec<Vec<u8>> {
     let (trees, platt) = ((vec![0u32], nodes, vec![0.0f32, 0.2, 0.8]), (4.0, -2.0));
     let regression = (0.1, vec![0.01; DESCRIPTORS], vec![9i32]);
     vec![
-        body(Recipe::Synthnn, Network::random(0, 94, &[(3, Tanh), (2, Identity)], rng)),
-        body(Recipe::SynthnnPlus, (Catalogue::new(&known, &[]), plus)),
-        body(Recipe::Ehull, vec![hull]),
-        body(Recipe::Mpscore, ((2u8, 64u16), &trees, platt)),
-        body(Recipe::MpscorePlus, (vec![7u32], &trees, regression, platt)),
-        body(Recipe::Sascore, ()),
+        body("synthnn", Network::random(0, 94, &[(3, Tanh), (2, Identity)], rng)),
+        body("synthnn-plus", (Catalogue::new(&known, &[]), plus)),
+        body("ehull", vec![hull]),
+        body("mpscore", ((2u8, 64u16), &trees, platt)),
+        body("mpscore-plus", (vec![7u32], &trees, regression, platt)),
+        body("sascore", ()),
     ]
 }
 

@@ -6,20 +6,18 @@ use std::{
 };
 
 use sha2::{Digest, Sha256};
-use synthscore::{
-    cage::{Structure, pores},
-    chem::{
-        formula,
-        molecule::{Molecule, Smarts},
-    },
+use synthscore_cage::{Structure, pores};
+use synthscore_chem::{
     diagnostic::InputError,
-    scoring::{
-        composition::{self, CompositionScorer, Include},
-        molecule,
-        registry::{Model, Registry},
-    },
-    tables::{ReadOptions, Row, Subject, TableReader, labelled},
+    formula,
+    molecule::{Molecule, Smarts},
 };
+use synthscore_core::scoring::{
+    composition::{self, CompositionScorer, Include},
+    molecule,
+    registry::{Model, Registry},
+};
+use synthscore_tables::{ReadOptions, Row, Subject, TableReader, labelled};
 
 /// Between the parts of an input that stands for several files.
 pub const SEPARATOR: u8 = 0x1e;

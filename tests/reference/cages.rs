@@ -12,12 +12,12 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use synthscore::cage::field::{ForceField, to_points};
-use synthscore::cage::{
+use synthscore_cage::field::{ForceField, to_points};
+use synthscore_cage::{
     Cage, CageError, CageRequest, Effort, FieldKind, Label, Pores, Structure, Topology, build,
     pores,
 };
-use synthscore::chem::geometry::{Terms, Vec3};
+use synthscore_chem::geometry::{Terms, Vec3};
 
 use crate::data;
 

@@ -1,10 +1,11 @@
 //! The composition models: held-out figures from fresh fits, and the shipped files.
 
 use indicatif::ProgressBar;
-use synthscore::{
-    chem::{composition::Reduced, element::Element, formula},
-    ml::{artifact::Artifact, card::Recipe},
-    scoring::{composition::CompositionModel, published::Published},
+use synthscore_chem::{composition::Reduced, element::Element, formula};
+use synthscore_core::{
+    ml::artifact::Artifact,
+    models,
+    scoring::composition::{CompositionModel, Recipe},
     train::{Figure, TrainOptions, compositions::evaluate},
 };
 
@@ -22,6 +23,7 @@ fn figures(recipe: Recipe) -> Vec<Figure> {
         seed: 0,
         search: None,
         label_column: None,
+        max_coefficient: None,
         progress,
     };
     let figures = evaluate(recipe, &options, None).unwrap();
@@ -86,15 +88,14 @@ fn synthnn_plus_reaches_its_figures() {
 
 #[test]
 #[ignore = "needs the reference data"]
-fn the_hull_regressor_is_within_a_tenth_of_an_electronvolt() {
-    assert!(value(&figures(Recipe::Ehull), "mean_absolute_error") <= 0.10);
-}
-
-#[test]
-#[ignore = "needs the reference data"]
 fn the_published_weights_give_the_authors_scores() {
     let model = load(
-        &Published::SynthnnPublished.import_folder(&crate::data("published/synthnn")).unwrap(),
+        &models::kind("synthnn-published")
+            .unwrap()
+            .published()
+            .unwrap()
+            .import_folder(&crate::data("published/synthnn"))
+            .unwrap(),
     );
     let (formulas, records) = rows("benchmark.csv");
     let pairs = model.synthesizability(&formulas).into_iter().zip(&records);

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::fs::File;
 
-use synthscore::chem::formula;
-use synthscore::tables::{ReadOptions, Row, Subject, TableReader};
+use synthscore_chem::formula;
+use synthscore_tables::{ReadOptions, Row, Subject, TableReader};
 
 #[test]
 #[ignore = "needs the reference data"]

@@ -2,8 +2,10 @@
 
 mod cages;
 mod compositions;
+mod hull;
 mod inputs;
 mod molecules;
+mod names;
 mod service;
 #[path = "../support/mod.rs"]
 mod support;

@@ -4,10 +4,11 @@ use std::{collections::BTreeMap, io::Seek, io::Write, process::Command};
 
 use indicatif::ProgressBar;
 use serde::{Deserialize, de::DeserializeOwned};
-use synthscore::{
-    chem::molecule::{Hydrogens, Molecule},
-    ml::{artifact::Artifact, card::Recipe},
-    scoring::{molecule::MoleculeModel, published::Published},
+use synthscore_chem::molecule::{Hydrogens, Molecule};
+use synthscore_core::{
+    ml::artifact::Artifact,
+    models,
+    scoring::molecule::{MoleculeModel, Recipe},
     train::{TrainOptions, molecules},
 };
 
@@ -46,7 +47,14 @@ fn loaded(file: &[u8]) -> MoleculeModel {
 }
 
 fn scscore() -> MoleculeModel {
-    loaded(&Published::Scscore.import_folder(&crate::data("published/scscore")).unwrap())
+    loaded(
+        &models::kind("scscore")
+            .unwrap()
+            .published()
+            .unwrap()
+            .import_folder(&crate::data("published/scscore"))
+            .unwrap(),
+    )
 }
 
 fn rdkit(molecules: &[Molecule]) -> Vec<Rdkit> {
@@ -158,6 +166,7 @@ fn five_folds(recipe: Recipe) -> BTreeMap<String, f64> {
         seed: 0,
         search: None,
         label_column: None,
+        max_coefficient: None,
         progress: ProgressBar::hidden(),
     };
     let figures = molecules::evaluate(recipe, &options, None).unwrap().into_iter();

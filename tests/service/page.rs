@@ -12,7 +12,7 @@ fn every_file_of_the_page_is_served_under_its_policy_and_needs_no_key() {
     let service = Service::with(&[("API_KEY", "secret")]);
     let stranger = synthscore::client::Client::new(&service.url, None).unwrap();
     let get = |path: &str| stranger.request(Method::GET, path).send().unwrap();
-    let root = in_repository("src/api/web/page");
+    let root = in_repository("web/page");
     let mut paths = vec![root.clone()];
     while let Some(path) = paths.pop() {
         if path.is_dir() {

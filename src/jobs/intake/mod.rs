@@ -13,6 +13,9 @@ use serde_json::value::RawValue;
 use tables::Tables;
 pub use tables::{TableOptions, Upload, unique_names};
 
+use synthscore_chem::diagnostic::{InputCode, InputError};
+use synthscore_core::scoring::{item::Item, request::Fields};
+
 use super::{
     JobError,
     job::{JobKind, SourceFile},
@@ -20,11 +23,7 @@ use super::{
     spec::{BulkOptions, InputShape, JobOptions, Keep},
     webhook::Notification,
 };
-use crate::{
-    diagnostic::{InputCode, InputError},
-    scoring::{item::Item, request::Fields},
-    settings::Settings,
-};
+use crate::settings::Settings;
 
 /// A request's body, complete and on disk.
 pub enum Submission {

@@ -8,17 +8,15 @@ use std::{
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::to_raw_value;
+use synthscore_chem::diagnostic::{InputCode, InputError};
+use synthscore_core::scoring::item::Item;
+use synthscore_tables::{ReadOptions, Row, Subject, TableReader, parse_number};
 use utoipa::ToSchema;
 
 use super::Chunker;
-use crate::{
-    diagnostic::{InputCode, InputError},
-    jobs::{
-        JobError,
-        job::{JobKind, SourceFile},
-    },
-    scoring::item::Item,
-    tables::{ReadOptions, Row, Subject, TableReader, parse_number},
+use crate::jobs::{
+    JobError,
+    job::{JobKind, SourceFile},
 };
 
 pub struct Upload {
@@ -27,22 +25,17 @@ pub struct Upload {
 }
 
 /// Names for what the reader would otherwise find by itself.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema, clap::Args)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct TableOptions {
     /// The column of formulas or SMILES; in a cages job, of aldehydes
-    #[arg(long, value_name = "NAME")]
     pub column: Option<String>,
     /// The column of ids
-    #[arg(long, value_name = "NAME")]
     pub id_column: Option<String>,
     /// The sheet of a workbook
-    #[arg(long, value_name = "NAME")]
     pub sheet: Option<String>,
     /// In a screening, the column of given difficulties; by default one headed `difficulty`
-    #[arg(skip)]
     pub difficulty_column: Option<String>,
     /// In a cages job, the column of amines
-    #[arg(skip)]
     pub amine_column: Option<String>,
 }
 

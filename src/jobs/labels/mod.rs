@@ -10,6 +10,8 @@ use std::io::Write;
 
 pub use pools::LabelPool;
 use serde::{Deserialize, Serialize};
+use synthscore_chem::diagnostic::InputError;
+use synthscore_core::scoring::structures;
 use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -21,7 +23,6 @@ use super::{
     results::{As, Columns, Exporter, Format},
     wait,
 };
-use crate::{diagnostic::InputError, scoring::structures};
 
 const MAX_NAME_CHARACTERS: usize = 100;
 const LABELS_A_READ: usize = 4096;

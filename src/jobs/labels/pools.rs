@@ -4,23 +4,21 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use synthscore_chem::diagnostic::{InputCode, InputError};
+use synthscore_core::scoring::{item::Item, request::Fields, structures};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::Name;
-use crate::{
-    diagnostic::{InputCode, InputError},
-    jobs::{
-        CageFilter, JobError, Jobs,
-        intake::{Chunker, Submission},
-        job::{JobKind, SourceFile},
-        lines::Lines,
-        record::now,
-        results::Listing,
-        spec::InputShape,
-        wait,
-    },
-    scoring::{item::Item, request::Fields, structures},
+use crate::jobs::{
+    CageFilter, JobError, Jobs,
+    intake::{Chunker, Submission},
+    job::{JobKind, SourceFile},
+    lines::Lines,
+    record::now,
+    results::Listing,
+    spec::InputShape,
+    wait,
 };
 
 const MAX_REJECTIONS_LISTED: usize = 20;

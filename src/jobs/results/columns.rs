@@ -1,14 +1,13 @@
 //! The columns of each listing as a table: the user's own, then ours under their JSON names.
 
+use synthscore_core::scoring::scorer::ScoreOptions;
+use synthscore_tables::Subject;
+
 use super::{
     Listing,
     flatten::{As, Columns},
 };
-use crate::{
-    jobs::spec::{InputShape, JobOptions, Spec},
-    scoring::scorer::ScoreOptions,
-    tables::Subject,
-};
+use crate::jobs::spec::{InputShape, JobOptions, Spec};
 
 pub(super) fn of_job(spec: &Spec, listing: Listing) -> Columns {
     match (&spec.options, listing) {

@@ -6,19 +6,29 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use synthscore_tables::{Cell, TableFormat, TableWriter};
 use utoipa::ToSchema;
 
 use super::Columns;
-use crate::{
-    jobs::{intake::unique_names, lines::Lines},
-    tables::{Cell, TableFormat, TableWriter},
-};
+use crate::jobs::{intake::unique_names, lines::Lines};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumMessage,
+)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     Csv,
-    #[value(alias = "jsonl")]
+    #[strum(to_string = "ndjson", serialize = "jsonl")]
     Ndjson,
     Parquet,
     Xlsx,

@@ -7,8 +7,7 @@ use serde::{
     de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor},
 };
 use serde_json::value::RawValue;
-
-use crate::tables::{Cell, Column, Kind, Text};
+use synthscore_tables::{Cell, Column, Kind, Text};
 
 /// How a JSON value becomes a cell.
 #[derive(Clone, Copy)]

@@ -10,6 +10,8 @@ pub(super) use columns::bulk_columns;
 pub use export::{Exporter, Format};
 pub use flatten::{As, Columns};
 use serde::{Deserialize, Serialize};
+use synthscore_cage::Structure;
+use synthscore_chem::diagnostic::InputError;
 use utoipa::ToSchema;
 
 use super::{
@@ -20,7 +22,6 @@ use super::{
     store::{CageFilter, Part},
     wait,
 };
-use crate::{cage::Structure, diagnostic::InputError};
 
 const CAGES_A_CHUNK: usize = 512;
 /// A page of very wide rows ends early, with a cursor.
@@ -46,7 +47,19 @@ impl Listing {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumMessage,
+)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum StructureFormat {
     #[default]

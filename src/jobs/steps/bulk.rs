@@ -1,18 +1,16 @@
 //! Bulk jobs: score every row, then keep the best if a top k was asked for.
 
 use serde::Deserialize;
+use synthscore_core::scoring::scorer::Scorer;
+use synthscore_tables::Subject;
 
 use super::Context;
-use crate::{
-    jobs::{
-        JobError,
-        lines::Lines,
-        spec::{BulkOptions, Keep},
-        store::{Chunk, Completion, Part},
-        summary::{BulkSummary, Summary},
-    },
-    scoring::scorer::Scorer,
-    tables::Subject,
+use crate::jobs::{
+    JobError,
+    lines::Lines,
+    spec::{BulkOptions, Keep},
+    store::{Chunk, Completion, Part},
+    summary::{BulkSummary, Summary},
 };
 
 /// The result rows for one chunk of input.

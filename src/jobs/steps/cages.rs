@@ -7,20 +7,18 @@ use std::{
 
 use serde::Serialize;
 use serde_json::{json, value::RawValue};
+use synthscore_cage::{CageError, CageReport};
+use synthscore_chem::diagnostic::{InputCode, InputError};
+use synthscore_core::scoring::{self, cage::CagePair, item::Item};
 use utoipa::ToSchema;
 
 use super::Context;
-use crate::{
-    cage::{CageError, CageReport},
-    diagnostic::{InputCode, InputError},
-    jobs::{
-        JobError,
-        lines::Lines,
-        store::{CageOutcome, Chunk, Completion, NewCage, Part},
-        summary::{CageSummary, Summary},
-        wait,
-    },
-    scoring::{self, cage::CagePair, item::Item},
+use crate::jobs::{
+    JobError,
+    lines::Lines,
+    store::{CageOutcome, Chunk, Completion, NewCage, Part},
+    summary::{CageSummary, Summary},
+    wait,
 };
 
 /// How often a running cage asks the store whether it has been cancelled.

@@ -12,6 +12,9 @@ pub use bulk::score_chunk;
 pub use cages::{BuiltCage, PairRow};
 pub use screening::{OrderRow, RankedPair};
 
+use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
+use synthscore_core::scoring::registry::{ModelRef, Registry};
+
 use super::{
     JobError, Jobs,
     lines::Lines,
@@ -19,10 +22,6 @@ use super::{
     spec::Spec,
     store::{Chunk, Completion, Part},
     wait,
-};
-use crate::{
-    diagnostic::{InputCode, InputError, Warning},
-    scoring::registry::{ModelRef, Registry},
 };
 
 /// A task is tried again after each restart that interrupts it. Past this, it is taken to be the cause.

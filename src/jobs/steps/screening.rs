@@ -1,24 +1,22 @@
 //! Screening jobs: assess the rows a chunk at a time, then merge them and pick the pairs.
 
 use serde::Serialize;
+use synthscore_chem::diagnostic::{InputError, Warning};
+use synthscore_core::scoring::{
+    cage::CagePair,
+    item::{Echo, Item},
+    screening::{Assessment, Partner, Pick, Pool, Role, Screening, Shortlist},
+};
 use utoipa::ToSchema;
 
 use super::{Context, OUTPUT_ROWS};
-use crate::{
-    diagnostic::{InputError, Warning},
-    jobs::{
-        JobError,
-        lines::Lines,
-        spec::{self, JobOptions},
-        store::{Chunk, Completion, NewCage, Part},
-        summary::{ScreeningSummary, SelectionOutcome, Summary},
-        wait,
-    },
-    scoring::{
-        cage::CagePair,
-        item::{Echo, Item},
-        screening::{Assessment, Partner, Pick, Pool, Role, Screening, Shortlist},
-    },
+use crate::jobs::{
+    JobError,
+    lines::Lines,
+    spec::{self, JobOptions},
+    store::{Chunk, Completion, NewCage, Part},
+    summary::{ScreeningSummary, SelectionOutcome, Summary},
+    wait,
 };
 
 #[derive(Serialize, ToSchema)]

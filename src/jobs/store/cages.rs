@@ -4,14 +4,12 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use sqlx::QueryBuilder;
+use synthscore_cage::Label;
+use synthscore_core::scoring::scorer::{choice_named, name_of};
 use utoipa::ToSchema;
 
 use super::{Store, Transaction, on_either, sql};
-use crate::{
-    cage::Label,
-    jobs::{JobError, record::Step},
-    scoring::scorer::name_of,
-};
+use crate::jobs::{JobError, record::Step};
 
 pub struct NewCage {
     pub number: u64,
@@ -29,36 +27,42 @@ pub struct CageOutcome {
     pub fields: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumMessage,
+)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum CageOrder {
     /// Smallest cavity first
     Cavity,
     /// Largest cavity first
     #[serde(rename = "-cavity")]
-    #[value(name = "-cavity")]
+    #[strum(serialize = "-cavity")]
     CavityDescending,
     /// Persistent, undetermined, collapsed
     Label,
 }
 
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, utoipa::IntoParams, clap::Args,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct CageFilter {
     /// Only the cages with this label
-    #[arg(long)]
     #[param(inline)]
     pub label: Option<Label>,
     /// Only the cages with at least this cavity diameter, in Å
-    #[arg(long, value_name = "DIAMETER")]
     pub min_cavity: Option<f64>,
     /// Only the cages with at most this cavity diameter, in Å
-    #[arg(long, value_name = "DIAMETER")]
     pub max_cavity: Option<f64>,
     /// Order the rows by their cages
-    #[arg(long, allow_hyphen_values = true)]
     #[param(inline)]
     pub sort: Option<CageOrder>,
 }
@@ -117,7 +121,7 @@ impl Store {
         let query = "SELECT selections, label, cavity FROM job_cage WHERE job = $1";
         let rows: Vec<(i64, Option<String>, Option<f64>)> =
             sql!(&self.readers, fetch_all, query, job)?;
-        let label = |name: String| clap::ValueEnum::from_str(&name, false).ok();
+        let label = |name: String| choice_named(&name);
         Ok(rows.into_iter().map(|row| (row.0 as u8, row.1.and_then(label).zip(row.2))).collect())
     }
 

@@ -1,0 +1,112 @@
+//! Windows: the bundles of rays that leave the cavity without touching an atom.
+
+use std::f64::consts::PI;
+
+use synthscore_chem::geometry::Vec3;
+
+use super::climb::Climb;
+use super::spheres::{Neck, Spheres};
+
+/// A ray with this many open rays near it, itself included, lies in a window.
+const DENSE: usize = 5;
+/// Past this radius (Å), pywindow's rays are so sparse that a cluster steps over the struts
+/// between windows, and an open cage looks collapsed.
+const LARGE: f64 = 20.0;
+/// Rays this close (Å² each) cannot step over a chain of carbon atoms.
+const AREA_OF_A_RAY: f64 = 2.8;
+/// Rays times atoms, which bounds the time.
+const RAY_BUDGET: f64 = 8e6;
+/// Points along each side of the grid that a window is first searched on.
+const GRID: u32 = 20;
+
+struct Ray {
+    direction: Vec3,
+    neck: Neck,
+    /// The least clearance at points about an ångström apart, which is what pywindow ranks by.
+    width: f64,
+}
+
+/// The diameters of the windows around the origin, largest first. `radius` is the molecule's.
+pub fn find(spheres: &Spheres, radius: f64) -> Vec<f64> {
+    let area = 4.0 * PI * radius * radius;
+    let mut count = 250.0 * area.log10();
+    if radius > LARGE {
+        count = count.max((area / AREA_OF_A_RAY).min(RAY_BUDGET / spheres.count().max(500) as f64));
+    }
+    let count = count as usize;
+    let stride = radius / radius.floor();
+    let cast = |direction| {
+        let neck = spheres.neck(direction, |depth| depth)?;
+        let width = spheres.neck(direction, |depth| (depth / stride).round() * stride)?.clearance;
+        Some(Ray { direction, neck, width })
+    };
+    let open: Vec<_> = spiral(count).filter_map(cast).collect();
+    // pywindow's reach, from the mean distance to the ten nearest rays on the enclosing sphere.
+    let spacing = 1.168 * (area / count as f64).sqrt();
+    let reach = (spacing + spacing.sqrt()) / radius;
+    let mut windows: Vec<_> = widest_of_each_cluster(&open, reach)
+        .into_iter()
+        .map(|ray| diameter(spheres, ray))
+        .collect();
+    windows.sort_by(|a, b| b.total_cmp(a));
+    windows
+}
+
+/// Evenly spread directions, on a golden spiral.
+fn spiral(count: usize) -> impl Iterator<Item = Vec3> {
+    (0..count).map(move |index| {
+        let z = 1.0 - (2 * index + 1) as f64 / count as f64;
+        let (sin, cos) = (PI * (3.0 - 5f64.sqrt()) * index as f64).sin_cos();
+        let ring = (1.0 - z * z).sqrt();
+        Vec3([ring * cos, ring * sin, z])
+    })
+}
+
+/// Clusters the rays by density (DBSCAN).
+fn widest_of_each_cluster(rays: &[Ray], reach: f64) -> Vec<&Ray> {
+    let near = |ray: usize| {
+        // The spiral runs from pole to pole, so only a band of it can be near.
+        let (direction, height) = (rays[ray].direction, rays[ray].direction.0[2]);
+        let [start, end] = [height + reach, height - reach]
+            .map(|height| rays.partition_point(|other| other.direction.0[2] > height));
+        (start..end)
+            .filter(move |&i| (rays[i].direction - direction).length_squared() <= reach * reach)
+    };
+    let dense: Vec<_> = (0..rays.len()).map(|ray| near(ray).count() >= DENSE).collect();
+    let mut taken = vec![false; rays.len()];
+    let mut clusters = Vec::new();
+    for seed in 0..rays.len() {
+        if taken[seed] || !dense[seed] {
+            continue;
+        }
+        let (mut widest, mut pending) = (seed, vec![seed]);
+        while let Some(ray) = pending.pop() {
+            // Where a window is wider than the cavity, many rays tie. The first is taken.
+            if (rays[ray].width, widest) > (rays[widest].width, ray) {
+                widest = ray;
+            }
+            if dense[ray] {
+                pending.extend(near(ray).filter(|&r| !std::mem::replace(&mut taken[r], true)));
+            }
+        }
+        clusters.push(&rays[widest]);
+    }
+    clusters
+}
+
+/// The largest sphere centred in the plane across the ray at its narrowest point.
+fn diameter(spheres: &Spheres, ray: &Ray) -> f64 {
+    let Neck { depth, clearance } = ray.neck;
+    let reach = 3.0 * clearance;
+    let around = spheres.within(2.0 * reach + clearance, ray.direction * depth);
+    let axes = ray.direction.axes(Vec3([0.0, 0.0, 1.0]));
+    let offset = |index: u32| (2.0 * f64::from(index) / f64::from(GRID - 1) - 1.0) * clearance;
+    let cell = |cell| Vec3([0.0, offset(cell / GRID), offset(cell % GRID)]).spanned_by(axes);
+    let grid = (0..GRID * GRID).map(cell).map(|point| (point, around.clearance(point)));
+    let start = grid.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Vec3::ZERO, |best| best.0);
+    let climb = Climb { reach, least_slope: 0.04, normal: ray.direction };
+    let widest = climb.top(&around, start);
+    // A sphere that gets this far has slipped past the window's rim, and would grow without end.
+    let slipped = widest.length() > 0.95 * reach;
+    2.0 * if slipped { clearance } else { around.clearance(widest) }
+}

@@ -1,0 +1,200 @@
+//! Scores rows of either subject. Endpoints, jobs and commands all come through here.
+
+use serde::{Deserialize, Serialize};
+use strum::{EnumMessage, VariantArray};
+use synthscore_chem::diagnostic::InputError;
+use synthscore_tables::Subject;
+
+use super::{
+    composition::{self, CompositionScore, CompositionScorer, Exploration, ExploreRequest},
+    isolated,
+    item::{Echo, Item},
+    molecule::{self, MoleculeModel, MoleculeScore, MoleculeScorer},
+    registry::{ModelRef, Registry},
+};
+
+/// Rows scored together: enough to fill the vector units, few enough to stay in cache.
+pub const BLOCK_ROWS: usize = 256;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ScoreOptions {
+    /// The model's id; by default synthnn-plus or mpscore-plus
+    pub model: Option<String>,
+    /// The cut between the two verdicts, from 0 to 1; by default the model's own
+    pub threshold: Option<f64>,
+    /// Extra fields. Compositions: charge_balance, ehull, analogues, embedding. SMILES: canonical, explanation
+    pub include: Option<Vec<String>>,
+}
+
+impl ScoreOptions {
+    /// The extra fields that were asked for, each once.
+    pub fn included<I: Choice + PartialEq>(&self) -> Result<Vec<I>, InputError> {
+        let mut included = Vec::new();
+        for name in self.include.iter().flatten() {
+            let field = choice_named::<I>(name.trim()).ok_or_else(|| {
+                let names: Vec<_> = I::VARIANTS.iter().map(name_of).collect();
+                let names = names.join(", ");
+                InputError::option(format!("`include` takes {names} here, not `{name:.40}`."))
+            })?;
+            if !included.contains(&field) {
+                included.push(field);
+            }
+        }
+        Ok(included)
+    }
+}
+
+/// An enum whose variants users choose by name.
+pub trait Choice: VariantArray + EnumMessage + Copy + Into<&'static str> {}
+
+impl<T: VariantArray + EnumMessage + Copy + Into<&'static str>> Choice for T {}
+
+pub fn name_of(&choice: &impl Choice) -> &'static str {
+    choice.into()
+}
+
+/// The choice with this name, in any letter case.
+pub fn choice_named<T: Choice>(name: &str) -> Option<T> {
+    let is_named =
+        |choice: &T| choice.get_serializations().iter().any(|own| own.eq_ignore_ascii_case(name));
+    T::VARIANTS.iter().copied().find(is_named)
+}
+
+/// Refuses a difficulty or a threshold outside 0 to 1.
+pub fn check_unit(name: &str, value: Option<f64>) -> Result<(), InputError> {
+    match value {
+        Some(value) if !(0.0..=1.0).contains(&value) => {
+            Err(InputError::option(format!("`{name}` is a number from 0 to 1, not {value}.")))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Score {
+    Composition(CompositionScore),
+    Molecule(MoleculeScore),
+}
+
+impl Score {
+    /// Whether the verdict is the good one: synthesizable, or easy.
+    pub fn passes(&self) -> bool {
+        match self {
+            Self::Composition(score) => score.synthesizable,
+            Self::Molecule(score) => score.easy,
+        }
+    }
+
+    pub fn is_known(&self) -> bool {
+        matches!(self, Self::Composition(score) if score.known)
+    }
+}
+
+/// An input with its score or its error.
+#[derive(Serialize)]
+pub struct ScoredRow<'a> {
+    #[serde(flatten)]
+    echo: Echo<'a>,
+    #[serde(flatten)]
+    pub score: Option<&'a Score>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a InputError>,
+}
+
+enum Engine<'a> {
+    Composition(CompositionScorer<'a>, Vec<composition::Include>),
+    Molecule(&'a MoleculeModel, Vec<molecule::Include>),
+}
+
+/// A request's options, checked against the registry.
+pub struct Scorer<'a> {
+    engine: Engine<'a>,
+    /// The chosen model, then any other that the answers depend on.
+    models: Vec<ModelRef>,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(
+        registry: &'a Registry,
+        subject: Subject,
+        options: &ScoreOptions,
+    ) -> Result<Self, InputError> {
+        check_unit("threshold", options.threshold)?;
+        let id = options.model.as_deref();
+        if subject == Subject::Smiles {
+            let (entry, model) = registry.molecule(id)?;
+            let engine = Engine::Molecule(model, options.included()?);
+            return Ok(Self { engine, models: vec![entry.reference(options.threshold)] });
+        }
+        let (entry, model) = registry.composition(id)?;
+        let (catalogue_entry, catalogue) = registry.composition(None)?;
+        let mut models = vec![entry.reference(options.threshold), catalogue_entry.reference(None)];
+        let include = options.included()?;
+        let mut hull = None;
+        if include.contains(&composition::Include::Ehull) {
+            let (entry, model) = registry.hull(None)?;
+            models.push(entry.reference(None));
+            hull = Some(model);
+        }
+        let threshold = models[0].threshold;
+        let scorer = CompositionScorer { model, catalogue, hull, threshold, include: &[] };
+        Ok(Self { engine: Engine::Composition(scorer, include), models })
+    }
+
+    pub fn model(&self) -> &ModelRef {
+        &self.models[0]
+    }
+
+    pub fn models(&self) -> &[ModelRef] {
+        &self.models
+    }
+
+    pub fn score_one(&self, input: &str) -> Result<Score, InputError> {
+        isolated(|| self.score_block(&[input]).remove(0))
+    }
+
+    /// Hands `each` one row for every item, in order.
+    pub fn score_rows(&self, items: &[Item], mut each: impl FnMut(ScoredRow)) {
+        for block in items.chunks(BLOCK_ROWS) {
+            let readable = block.iter().filter(|item| item.error.is_none());
+            let inputs: Vec<&str> = readable.map(|item| item.input.as_ref()).collect();
+            let scores =
+                isolated(|| Ok(self.score_block(&inputs))).unwrap_or_else(|_: InputError| {
+                    inputs.iter().map(|input| self.score_one(input)).collect()
+                });
+            let mut scores = scores.iter();
+            for item in block {
+                let outcome = match &item.error {
+                    Some(error) => Err(error),
+                    None => scores.next().expect("one score an input").as_ref(),
+                };
+                each(ScoredRow { echo: item.echo(), score: outcome.ok(), error: outcome.err() });
+            }
+        }
+    }
+
+    pub fn explore(&self, request: &ExploreRequest) -> Result<Exploration, InputError> {
+        match &self.engine {
+            Engine::Composition(scorer, include) => {
+                CompositionScorer { include, ..*scorer }.explore(request)
+            }
+            Engine::Molecule(..) => Err(InputError::option("Exploring needs a composition model.")),
+        }
+    }
+
+    fn score_block(&self, inputs: &[&str]) -> Vec<Result<Score, InputError>> {
+        match &self.engine {
+            Engine::Composition(scorer, include) => {
+                let scores = CompositionScorer { include, ..*scorer }.score(inputs);
+                scores.into_iter().map(|score| score.map(Score::Composition)).collect()
+            }
+            Engine::Molecule(model, include) => {
+                let threshold = self.model().threshold;
+                let scores = MoleculeScorer { model, threshold, include }.score(inputs);
+                scores.into_iter().map(|score| score.map(Score::Molecule)).collect()
+            }
+        }
+    }
+}

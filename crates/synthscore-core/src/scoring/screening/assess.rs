@@ -1,0 +1,137 @@
+//! One input row's role and difficulty, or the reason that it is left out.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use synthscore_chem::{
+    diagnostic::{InputCode, InputError, Warning},
+    molecule::Molecule,
+};
+
+use super::{Exclude, Screening};
+use crate::scoring::{isolated, item::Item};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Amine,
+    Aldehyde,
+}
+
+/// What the report says of one input row.
+#[derive(Default, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Assessment {
+    /// The structure after standardising, if the row could be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    smiles: Option<String>,
+    /// Null for a row that was left out.
+    role: Option<Role>,
+    /// The given difficulty, or else the model's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    difficulty: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    easy: Option<bool>,
+    warnings: Vec<Warning>,
+    /// Why the row was left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<InputError>,
+}
+
+/// A row that can pair, with all that merging and selecting need of it.
+#[derive(Serialize, Deserialize)]
+pub struct Candidate {
+    pub row: u64,
+    pub id: Option<Box<RawValue>>,
+    pub role: Role,
+    pub smiles: String,
+    pub graph_hash: u64,
+    /// One for each of the screening's models.
+    pub difficulties: Vec<f64>,
+    pub mass: f64,
+    pub elements: Vec<(std::borrow::Cow<'static, str>, u32)>,
+}
+
+impl Screening<'_> {
+    pub fn assess(&self, item: &Item) -> (Assessment, Option<Candidate>) {
+        let mut assessment = Assessment::default();
+        let candidate = isolated(|| {
+            item.error.clone().map_or(Ok(()), Err)?;
+            let molecule = Molecule::parse(&item.input)?;
+            assessment.smiles = Some(molecule.smiles().to_owned());
+            assessment.warnings = molecule.warnings().to_vec();
+            self.candidate(item, &molecule)
+        });
+        match candidate {
+            Ok(candidate) => {
+                assessment.role = Some(candidate.role);
+                assessment.difficulty = Some(candidate.difficulties[0]);
+                assessment.easy = Some(candidate.difficulties[0] < self.models[0].threshold);
+                (assessment, Some(candidate))
+            }
+            Err(error) => (Assessment { error: Some(error), ..assessment }, None),
+        }
+    }
+
+    fn candidate(&self, item: &Item, molecule: &Molecule) -> Result<Candidate, InputError> {
+        let role = self.role(molecule)?;
+        let (elements, mass) = (molecule.element_counts(), molecule.mass());
+        if let Some(exclude) = &self.options.exclude {
+            self.check_exclusions(exclude, molecule, &elements, mass)?;
+        }
+        let difficulties = (self.weights.iter())
+            .map(|model| item.difficulty.unwrap_or_else(|| model.difficulty(molecule)));
+        Ok(Candidate {
+            row: item.row.unwrap_or_default(),
+            id: item.id.map(ToOwned::to_owned),
+            role,
+            smiles: molecule.smiles().to_owned(),
+            graph_hash: molecule.graph_hash(),
+            difficulties: difficulties.collect(),
+            mass,
+            elements: elements.into_iter().map(|(symbol, count)| (symbol.into(), count)).collect(),
+        })
+    }
+
+    fn role(&self, molecule: &Molecule) -> Result<Role, InputError> {
+        let groups = molecule.groups();
+        let aromatic = self.options.aromatic_amines == Some(true);
+        let amines = groups.amines + if aromatic { groups.aromatic_amines } else { 0 };
+        let mut detail = match (amines, groups.aldehydes) {
+            (amines, 0) if amines == self.amine_groups => return Ok(Role::Amine),
+            (0, aldehydes) if aldehydes == self.aldehyde_groups => return Ok(Role::Aldehyde),
+            (1.., 1..) => "It has both amine and aldehyde groups, so it reacts with itself.".into(),
+            (amines, aldehydes) => format!(
+                "It has {amines} primary amine and {aldehydes} aldehyde groups; \
+                 this pairing needs {} of the first or {} of the second.",
+                self.amine_groups, self.aldehyde_groups
+            ),
+        };
+        if !aromatic && groups.aromatic_amines > 0 {
+            detail += " Aromatic amines count only with `aromatic_amines`.";
+        }
+        Err(InputError::new(InputCode::WrongRole, detail))
+    }
+
+    fn check_exclusions(
+        &self,
+        exclude: &Exclude,
+        molecule: &Molecule,
+        elements: &[(&str, u32)],
+        mass: f64,
+    ) -> Result<(), InputError> {
+        let present = |symbol: &&String| elements.iter().any(|element| element.0 == *symbol);
+        let reason = if let Some(symbol) = exclude.elements.iter().flatten().find(present) {
+            format!("It contains {symbol}.")
+        } else if exclude.min_mass.is_some_and(|lightest| mass < lightest) {
+            format!("Its mass, {mass:.2}, is under `min_mass`.")
+        } else if exclude.max_mass.is_some_and(|heaviest| mass > heaviest) {
+            format!("Its mass, {mass:.2}, is over `max_mass`.")
+        } else if let Some(at) = molecule.first_match(&self.patterns)? {
+            format!("It matches {}.", exclude.smarts.as_deref().unwrap_or_default()[at])
+        } else {
+            return Ok(());
+        };
+        Err(InputError::new(InputCode::Excluded, reason))
+    }
+}

@@ -1,0 +1,1 @@
+//! The built-in index of substances: their names, CAS numbers and structures.

@@ -1,0 +1,160 @@
+//! The table reader and writer, on files as users save them.
+
+mod formats;
+mod labelled;
+mod text;
+mod writing;
+
+use std::io::Write;
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use synthscore_chem::diagnostic::{InputCode, InputError};
+use synthscore_tables::{Layout, ReadOptions, Row, Subject, TableReader};
+
+#[derive(Debug)]
+struct Table {
+    layout: Layout,
+    rows: Vec<Row>,
+}
+
+impl Table {
+    fn cells(&self) -> Vec<Vec<&str>> {
+        self.rows.iter().map(|row| row.cells.iter().collect()).collect()
+    }
+
+    /// The inputs, joined by `|`, with `!` for a row that has an error.
+    fn inputs(&self) -> String {
+        let input = |row: &Row| match row.error {
+            Some(_) => "!".to_owned(),
+            None => row.cells[self.layout.input].trim().to_owned(),
+        };
+        self.rows.iter().map(input).collect::<Vec<_>>().join("|")
+    }
+
+    fn id(&self) -> Option<&str> {
+        self.layout.id.map(|at| self.layout.columns[at].as_str())
+    }
+}
+
+fn options(subject: Subject) -> ReadOptions {
+    ReadOptions::new(subject, 1 << 30)
+}
+
+fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Table, InputError> {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(bytes.as_ref()).unwrap();
+    let mut reader = TableReader::open(file, options)?;
+    let (mut rows, mut row) = (Vec::new(), Row::default());
+    while reader.read_row(&mut row)? {
+        assert_eq!(row.cells.len(), reader.layout().columns.len());
+        rows.push(row.clone());
+    }
+    Ok(Table { layout: reader.layout().clone(), rows })
+}
+
+#[track_caller]
+fn read(subject: Subject, bytes: impl AsRef<[u8]>) -> Table {
+    read_with(bytes, &options(subject)).unwrap()
+}
+
+#[track_caller]
+fn assert_refused(read: Result<Table, InputError>, code: InputCode, cause: &str) {
+    let error = read.map(|table| (table.inputs(), table.layout)).expect_err(cause);
+    assert!(error.code == code && error.detail.contains(cause), "{cause}: {error:?}");
+}
+
+fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes.as_ref()).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// The case files, in order of name.
+fn cases() -> Vec<(String, Vec<u8>)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases/files");
+    let files = folder.read_dir().unwrap().map(Result::unwrap);
+    let mut cases: Vec<_> = files
+        .map(|file| (file.file_name().into_string().unwrap(), std::fs::read(file.path()).unwrap()))
+        .collect();
+    cases.sort();
+    cases
+}
+
+fn canonical(smiles: &str) -> String {
+    chematic_smiles::rdkit_canonical_smiles(&chematic_smiles::parse(smiles).unwrap()).unwrap()
+}
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+#[test]
+fn each_case_file_holds_the_same_precursors_gzipped_or_not() {
+    let structures = |bytes: &[u8]| {
+        let mut all: Vec<_> =
+            read(Subject::Smiles, bytes).inputs().split('|').map(canonical).collect();
+        all.sort();
+        all
+    };
+    let expected = structures(include_bytes!("../../../../tests/cases/files/no_header.txt"));
+    assert_eq!((expected.len(), cases().len()), (6, 13));
+    for (name, bytes) in cases() {
+        assert_eq!(structures(&gzip(&bytes)), structures(&bytes), "{name}");
+        match name.as_str() {
+            "salts_and_duplicates.csv" => assert_eq!(structures(&bytes).len(), 8),
+            _ => assert_eq!(structures(&bytes), expected, "{name}"),
+        }
+    }
+}
+
+#[test]
+fn a_damaged_archive_gives_no_rows() {
+    let whole = gzip("NCCN\n".repeat(1000));
+    for length in [2, 12, whole.len() / 2, whole.len() - 1] {
+        let read = read_with(&whole[..length], &options(Subject::Smiles));
+        assert_refused(read, InputCode::InvalidTable, "cut off");
+    }
+    let workbook = include_bytes!("../../../../tests/cases/files/workbook.xlsx");
+    let cut = read_with(&workbook[..workbook.len() - 30], &options(Subject::Smiles));
+    assert_refused(cut, InputCode::InvalidTable, "cut off");
+    let joined = [gzip("NCCN\n"), gzip("NCCO\n")].concat();
+    assert_eq!(read(Subject::Smiles, joined).inputs(), "NCCN|NCCO");
+}
+
+#[test]
+fn the_size_limit_holds_before_and_after_expanding() {
+    let text = "NCCN\n".repeat(2000);
+    let limited = |max_bytes| ReadOptions { max_bytes, ..options(Subject::Smiles) };
+    let workbook = include_bytes!("../../../../tests/cases/files/workbook.xlsx").to_vec();
+    let padded = format!("smiles{}\n{}", ",x".repeat(500), "NCCN\n".repeat(100));
+    for bytes in [text.clone().into_bytes(), gzip(&text), workbook, padded.into_bytes()] {
+        assert_refused(read_with(bytes, &limited(9_999)), InputCode::FileTooLarge, "9999 bytes");
+    }
+    assert_eq!(read_with(gzip(&text), &limited(10_000)).unwrap().rows.len(), 2000);
+    let line = gzip("C".repeat(9 << 20));
+    assert_refused(read_with(line, &limited(1 << 30)), InputCode::FileTooLarge, "line 1 is over");
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn a_mutated_file_is_read_or_refused(
+        (_, mut bytes) in prop::sample::select(cases()),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..4usize, "[\",;\t\r\n 0-9é$<>{}|-]{0,3}"), 1..6),
+        subject in prop::sample::select(vec![Subject::Smiles, Subject::Formula]),
+    ) {
+        for (at, removed, added) in edits {
+            let at = at.index(bytes.len());
+            bytes.splice(at..(at + removed).min(bytes.len()), added.bytes());
+        }
+        match read_with(bytes, &options(subject)) {
+            Ok(table) => prop_assert!(table.rows.is_sorted_by_key(|row| row.line)),
+            Err(error) => prop_assert!(!error.detail.is_empty()),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! The index of names and CAS numbers, against its source.

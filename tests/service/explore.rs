@@ -1,0 +1,1 @@
+//! Exploring a chemical system, substitutions and the hull.

@@ -1,0 +1,1 @@
+//! Names and CAS numbers in place of structures.

@@ -1,0 +1,1 @@
+//! Formulas and structure files as people write them.
