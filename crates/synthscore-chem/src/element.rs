@@ -44,6 +44,8 @@ pub struct Element(u8);
 impl Element {
     pub const COUNT: usize = 94;
     pub const H: Self = Self(1);
+    pub const C: Self = Self(6);
+    pub const N: Self = Self(7);
     pub const O: Self = Self(8);
 
     pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
@@ -69,13 +71,30 @@ impl Element {
         Self::from_number(NUMBERS[usize::from(first - b'A')][usize::from(second)])
     }
 
+    /// The element with this symbol, for constants: a wrong symbol does not compile.
+    pub const fn named(symbol: &str) -> Self {
+        Self::next_of(symbol.as_bytes()).0
+    }
+
+    /// The first of a list of symbols that are parted by single spaces, and the rest of the list.
+    const fn next_of(symbols: &[u8]) -> (Self, &[u8]) {
+        let (first, second, rest) = match symbols {
+            [first, second @ b'a'..=b'z', rest @ ..] => (*first, *second - b'a', rest),
+            [first, rest @ ..] => (*first, 26, rest),
+            [] => panic!("no symbol"),
+        };
+        let number = NUMBERS[(first - b'A') as usize][second as usize];
+        assert!(number > 0, "not an element");
+        (Self(number), rest.trim_ascii_start())
+    }
+
     pub fn number(self) -> u8 {
         self.0
     }
 
     /// The atomic number less one, for indexing tables.
-    pub fn index(self) -> usize {
-        usize::from(self.0 - 1)
+    pub const fn index(self) -> usize {
+        self.0 as usize - 1
     }
 
     pub fn symbol(self) -> &'static str {
@@ -86,10 +105,80 @@ impl Element {
         f32::from(TABLE[self.index()].1) / 100.0
     }
 
-    /// Sorts elements as a formula lists them: by electronegativity, then by atomic number.
+    /// Sorts elements as a reduced composition holds them: by electronegativity, then by atomic number.
     pub fn formula_order(self) -> u32 {
         u32::from(TABLE[self.index()].1) << 8 | u32::from(self.0)
     }
+}
+
+/// A set of elements.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Elements(u128);
+
+impl Elements {
+    pub const ALKALI_METALS: Self = Self::of("Li Na K Rb Cs Fr");
+    /// Without beryllium and magnesium, which are far smaller.
+    pub const ALKALINE_EARTHS: Self = Self::of("Ca Sr Ba Ra");
+    pub const RARE_EARTHS: Self = Self::of("Sc Y La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu");
+    pub const ACTINIDES: Self = Self::of("Ac Th Pa U Np Pu");
+    /// Without oxygen.
+    pub const CHALCOGENS: Self = Self::of("S Se Te");
+    pub const HALOGENS: Self = Self::of("F Cl Br I At");
+
+    /// From symbols parted by spaces, for constants.
+    pub const fn of(symbols: &str) -> Self {
+        let (mut bits, mut rest) = (0, symbols.as_bytes());
+        while !rest.is_empty() {
+            let (element, after) = Element::next_of(rest);
+            (bits, rest) = (bits | 1 << element.index(), after);
+        }
+        Self(bits)
+    }
+
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub const fn common(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub const fn count(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub const fn contains(self, element: Element) -> bool {
+        self.0 >> element.index() & 1 == 1
+    }
+
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub const fn is_subset(self, other: Self) -> bool {
+        self.0 & !other.0 == 0
+    }
+}
+
+impl FromIterator<Element> for Elements {
+    fn from_iter<I: IntoIterator<Item = Element>>(elements: I) -> Self {
+        Self(elements.into_iter().fold(0, |bits, element| bits | 1 << element.index()))
+    }
+}
+
+/// Each element's position, from 1, in a list of symbols parted by spaces. 0 if it is not there.
+pub(crate) const fn positions(symbols: &str) -> [u8; Element::COUNT] {
+    let (mut positions, mut position, mut rest) = ([0; _], 1, symbols.as_bytes());
+    while !rest.is_empty() {
+        let (element, after) = Element::next_of(rest);
+        positions[element.index()] = position;
+        (position, rest) = (position + 1, after);
+    }
+    positions
 }
 
 impl fmt::Display for Element {

@@ -1,12 +1,17 @@
 //! Amounts of elements: as typed ([`Composition`]) and in canonical form ([`Reduced`]).
 
-use std::fmt;
+mod ions;
+mod order;
+mod sites;
+#[cfg(test)]
+mod tests;
+mod written;
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use smallvec::SmallVec;
 
-use super::element::Element;
+use super::element::{Element, Elements};
 
 /// The largest count of a reduced composition, which so resolves one part in a billion.
 const MAX_COUNT: u64 = 1_000_000_000;
@@ -106,7 +111,8 @@ impl Serialize for Composition {
 
 /// A composition as its smallest whole-number counts, ordered by electronegativity.
 ///
-/// Every spelling and every multiple of one composition gives the same value.
+/// Every spelling and every multiple of one composition gives the same value. It is displayed as
+/// chemists write it, in a form that reads back as the same value.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reduced {
     counts: PerElement<u32>,
@@ -147,39 +153,13 @@ impl Reduced {
         self.counts.iter().map(move |&(element, count)| (element, f64::from(count) / atoms))
     }
 
-    /// What to divide the counts by for display: 100 turns `Sr33La67Mn100O300` into
-    /// `Sr0.33La0.67MnO3`. It always gives exact decimals, so the formula reads back the same.
-    fn display_divisor(&self) -> u64 {
-        let counts = self.counts.iter().map(|&(_, count)| u64::from(count));
-        let largest = counts.clone().max().unwrap_or(0);
-        // A decimal before a final H2O would read back as a hydrate.
-        if largest < 100 || matches!(self.counts[..], [.., (Element::H, _), (Element::O, _)]) {
-            return 1;
-        }
-        let length = |divisor: u64| -> u32 {
-            counts.clone().map(|count| decimals(count, divisor) + u32::from(count != divisor)).sum()
-        };
-        // In a doped formula, the undoped sites and the sum of all sites are round numbers.
-        (counts.clone().chain([self.atoms()]))
-            .map(|count| gcd(count, MAX_COUNT))
-            .filter(|&d| d >= 20 && largest * (10u64.pow(decimals(1, d)) / d) < MAX_SCALED)
-            .min_by_key(|&divisor| (length(divisor), std::cmp::Reverse(divisor)))
-            .unwrap_or(1)
+    pub fn elements(&self) -> Elements {
+        self.counts.iter().map(|&(element, _)| element).collect()
     }
-}
 
-impl fmt::Display for Reduced {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let divisor = self.display_divisor();
-        for &(element, count) in &self.counts {
-            f.write_str(element.symbol())?;
-            match u64::from(count) {
-                count if count == divisor => {}
-                count if divisor == 1 => f.write_str(itoa::Buffer::new().format(count))?,
-                count => write!(f, "{}", count as f64 / divisor as f64)?,
-            }
-        }
-        Ok(())
+    /// 0 for an element that is not there.
+    pub fn count(&self, element: Element) -> u32 {
+        self.counts.iter().find(|slot| slot.0 == element).map_or(0, |slot| slot.1)
     }
 }
 
@@ -203,11 +183,6 @@ fn as_whole(amount: f64) -> Option<u64> {
 fn without_noise(amount: f64) -> f64 {
     let short = nearest(amount * 1e9) as f64 / 1e9;
     if (short - amount).abs() <= 1e-14 * amount { short } else { amount }
-}
-
-/// The decimal places of `count / divisor`, for a divisor of a power of ten.
-fn decimals(count: u64, divisor: u64) -> u32 {
-    (0..9).find(|&places| (count * 10u64.pow(places)).is_multiple_of(divisor)).unwrap_or(9)
 }
 
 /// The denominator of the first continued fraction that matches `share` to eleven digits.
