@@ -1,20 +1,26 @@
 //! Charge balance: which oxidation states, if any, make a composition neutral.
 
+mod polyanions;
+mod redox;
 mod states;
 pub mod summary;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{composition::Reduced, element::Element};
+use super::{
+    composition::Reduced,
+    element::{Element, Elements},
+};
+pub use polyanions::Polyanion;
 use states::{State, states};
 
 /// The net charge an atom that still counts as neutral, for amounts rounded as in `Fe0.667`.
 const TOLERANCE: f64 = 1e-3;
 /// A second state of one element must be ten times likelier than the alternative to be chosen.
 const MIXED_RARITY: f32 = std::f32::consts::LN_10;
-/// As in the textbook rules, oxygen leaves -2 only when nothing else will do.
-const PEROXIDE_RARITY: f32 = 20.0;
 /// The rarity of a state that one in twenty of an element's ions has.
 const USUAL: f32 = 3.0;
 /// Assignments kept at each step, times the number of elements. It binds from about six elements.
@@ -23,12 +29,16 @@ const SEARCH_BUDGET: usize = 1 << 14;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ChargeBalance {
-    /// Whether known oxidation states, mixed valence included, make the formula neutral.
-    /// Null for an alloy or a pure element, where the test does not apply.
+    /// Whether oxidation states that can occur together, mixed valence included, make the formula
+    /// neutral. Null for an alloy, an intermetallic or a pure element, where the test does not apply.
     pub balanced: Option<bool>,
-    /// The likeliest neutral assignment. An element of mixed valence appears twice.
+    /// The likeliest neutral assignment. An element in two states appears twice.
     pub oxidation_states: Vec<OxidationState>,
+    /// Whether a cation is in two states.
     pub mixed_valence: bool,
+    /// The anion with bonds between its own atoms that the balance needs, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub polyanion: Option<Polyanion>,
     /// The SynthNN paper's test: neutral with one common state for each element.
     pub strictly_balanced: bool,
 }
@@ -47,10 +57,16 @@ pub fn charge_balance(composition: &Reduced) -> ChargeBalance {
     let counts = composition.counts();
     let applies = counts.len() > 1 && !counts.iter().all(|&(element, _)| is_metal(element));
     let found = if applies { likeliest_neutral(composition) } else { None };
+    let is_split = found.as_ref().is_some_and(|found| found.states.len() > counts.len());
+    let polyanion = found.as_ref().and_then(|found| found.polyanion);
     ChargeBalance {
-        balanced: applies.then_some(found.is_some()),
-        mixed_valence: found.as_ref().is_some_and(|found| found.len() > counts.len()),
-        oxidation_states: found.unwrap_or_default(),
+        balanced: match found {
+            Some(_) => Some(true),
+            None => (applies && !is_intermetallic(composition)).then_some(false),
+        },
+        mixed_valence: is_split && polyanion.is_none(),
+        oxidation_states: found.map(|found| found.states).unwrap_or_default(),
+        polyanion,
         strictly_balanced: is_strictly_balanced(composition),
     }
 }
@@ -65,10 +81,21 @@ pub fn is_metal(element: Element) -> bool {
     !matches!(element.number(), 1 | 2 | 5..=10 | 14..=18 | 32..=36 | 51..=54 | 85 | 86)
 }
 
+/// The charges that at least one in twenty of an element's ions have, the commonest first.
+pub fn usual_charges(element: Element) -> impl Iterator<Item = i8> + Clone {
+    states(element).iter().filter(|state| state.rarity() < USUAL).map(|state| state.charge)
+}
+
 /// The most electronegative element that can take electrons from the others.
-fn main_anion(composition: &Reduced) -> Option<Element> {
+pub fn main_anion(composition: &Reduced) -> Option<Element> {
     let elements = composition.counts().iter().rev().map(|&(element, _)| element);
     elements.filter(|&element| !is_metal(element)).find(|&e| states(e).iter().any(|s| s.charge < 0))
+}
+
+/// Borides, carbides, silicides and pnictides such as Fe3C and Nd2Fe14B are not held by ions.
+fn is_intermetallic(composition: &Reduced) -> bool {
+    let elements = || composition.counts().iter().map(|slot| slot.0);
+    elements().any(is_metal) && elements().all(|e| is_metal(e) || redox::METALLOIDS.contains(e))
 }
 
 /// One state for each element.
@@ -83,16 +110,17 @@ fn assignments(composition: &Reduced, allow: impl Fn(Element, State) -> bool) ->
     let keep = SEARCH_BUDGET / composition.counts().len().max(1);
     let mut partial = vec![Assignment::default()];
     for &(element, count) in composition.counts() {
-        let mut longer = Vec::new();
+        let mut longer = Vec::with_capacity(partial.len() * states(element).len());
         for &state in states(element).iter().filter(|&&state| allow(element, state)) {
-            let charge = f64::from(state.charge) * f64::from(count);
-            let is_peroxide = element == Element::O && state.charge != -2;
-            let rarity = if is_peroxide { PEROXIDE_RARITY } else { state.rarity() };
-            longer.extend(partial.iter().cloned().map(|mut assignment| {
-                assignment.states.push(state);
-                assignment.net += charge;
-                assignment.rarity += rarity;
-                assignment
+            let (charge, rarity) = (f64::from(state.charge) * f64::from(count), state.rarity());
+            longer.extend(partial.iter().map(|assignment| {
+                let mut states = SmallVec::from_slice(&assignment.states);
+                states.push(state);
+                Assignment {
+                    states,
+                    net: assignment.net + charge,
+                    rarity: assignment.rarity + rarity,
+                }
             }));
         }
         if longer.len() > keep {
@@ -104,119 +132,114 @@ fn assignments(composition: &Reduced, allow: impl Fn(Element, State) -> bool) ->
     partial
 }
 
-/// Part of one element's atoms moved to a second state.
+/// The two states of an element that cancels an assignment's net charge.
 #[derive(Clone, Copy)]
-struct Mix {
+struct Split {
     slot: usize,
-    state: State,
+    charges: [i8; 2],
+    /// Of the second charge.
     share: f64,
+    polyanion: Option<Polyanion>,
+    rarity: f32,
 }
 
-/// Every way for one cation of mixed valence to cancel an assignment's net charge.
-fn mixes(counts: &[(Element, u32)], assignment: &Assignment) -> impl Iterator<Item = Mix> {
-    let cations = assignment.states.iter().enumerate().filter(|(_, first)| first.charge > 0);
-    cations.flat_map(move |(slot, first)| {
+struct Neutral {
+    states: Vec<OxidationState>,
+    polyanion: Option<Polyanion>,
+}
+
+/// Every way for one element of mixed valence to cancel an assignment's net charge.
+fn mixed_valences(
+    counts: &[(Element, u32)],
+    assignment: &Assignment,
+    allow: impl Fn(Element, State) -> bool + Copy,
+) -> impl Iterator<Item = Split> {
+    // Organic carbon takes any mean state, and ammonium can sit beside nitrate.
+    let has_hydrogen = counts.iter().any(|slot| slot.0 == Element::H);
+    assignment.states.iter().enumerate().flat_map(move |(slot, first)| {
         let (element, count) = counts[slot];
-        states(element).iter().filter_map(move |&state| {
-            let share =
-                assignment.net / (f64::from(first.charge - state.charge) * f64::from(count));
-            let fits = state.charge > 0 && share > 0.0 && share < 1.0;
-            (fits && !skips_a_usual_state(element, first.charge, state.charge)).then_some(Mix {
-                slot,
-                state,
-                share,
-            })
+        let is_free =
+            has_hydrogen && matches!((element, first.charge), (Element::C, _) | (Element::N, -3));
+        let seconds = if first.charge > 0 || is_free { states(element) } else { &[] };
+        seconds.iter().filter_map(move |&second| {
+            let charges = [first.charge, second.charge];
+            let share = assignment.net / (f64::from(charges[0] - charges[1]) * f64::from(count));
+            let fits = share > 0.0
+                && share < 1.0
+                && (second.charge > 0 || is_free && element == Element::C)
+                && (first.charge > 0 || element == Element::C || second.charge == 5)
+                && allow(element, second)
+                && !skips_a_usual_state(element, charges);
+            let rarity = || second.rarity() + MIXED_RARITY;
+            fits.then(|| Split { slot, charges, share, polyanion: None, rarity: rarity() })
         })
     })
 }
 
 /// Mn(II) beside Mn(IV) would turn into Mn(III), while Pb(II) and Pb(IV) have nothing between.
-fn skips_a_usual_state(element: Element, a: i8, b: i8) -> bool {
-    let between = a.min(b) + 1..a.max(b);
-    states(element).iter().any(|state| between.contains(&state.charge) && state.rarity() < USUAL)
+fn skips_a_usual_state(element: Element, [a, b]: [i8; 2]) -> bool {
+    usual_charges(element).any(|charge| (a.min(b) + 1..a.max(b)).contains(&charge))
 }
 
-fn likeliest_neutral(composition: &Reduced) -> Option<Vec<OxidationState>> {
+/// How the anion can cancel an assignment's net charge, by bonding to itself.
+fn bonded_anions(composition: &Reduced, slot: usize, assignment: &Assignment) -> Option<Split> {
+    let count = f64::from(composition.counts()[slot].1);
+    let mean = f64::from(assignment.states[slot].charge) - assignment.net / count;
+    if assignment.net >= 0.0 || mean > 0.0 || assignment.states[slot].charge > 0 {
+        return None;
+    }
+    let polyanion = Polyanion::find(composition, &assignment.states, slot, mean)?;
+    let lower = (mean + 1e-9).floor();
+    let (charges, share) = ([lower as i8, lower as i8 + 1], mean - lower);
+    // FeS2 holds only pairs, with Fe(II).
+    let rarity = polyanion.rarity() + f32::from(share > 1e-6);
+    Some(Split { slot, charges, share, polyanion: Some(polyanion), rarity })
+}
+
+fn likeliest_neutral(composition: &Reduced) -> Option<Neutral> {
     let (anion, counts) = (main_anion(composition)?, composition.counts());
-    let options = assignments(composition, |element, state| element != anion || state.charge < 0);
+    let setting = redox::Setting::new(composition, anion);
+    let allow = |element, state| setting.allows(element, state);
+    // Of several halogens, the least electronegative forms the chain.
+    let is_halide = !composition.elements().contains(Element::O);
+    let halogen = counts.iter().position(|slot| is_halide && Elements::HALOGENS.contains(slot.0));
+    let anion_slot = halogen.or_else(|| counts.iter().position(|slot| slot.0 == anion))?;
     let slack = TOLERANCE * composition.atoms() as f64;
-    let neutral = options.iter().flat_map(|option| {
-        let single = (option.net.abs() <= slack).then_some((option.rarity, option, None));
-        let rarity = move |mix: Mix| option.rarity + mix.state.rarity() + MIXED_RARITY;
-        single.into_iter().chain(mixes(counts, option).map(move |m| (rarity(m), option, Some(m))))
-    });
-    let (_, best, mix) = neutral.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let options = assignments(composition, allow);
+    let mut best: Option<(f32, &Assignment, Option<Split>)> = None;
+    for option in &options {
+        if best.is_some_and(|best| best.0 <= option.rarity) {
+            continue;
+        }
+        let exact = (option.net.abs() <= slack).then_some(None);
+        let splits = mixed_valences(counts, option, allow).chain(bonded_anions(
+            composition,
+            anion_slot,
+            option,
+        ));
+        for split in exact.into_iter().chain(splits.map(Some)) {
+            let rarity = option.rarity + split.map_or(0.0, |split| split.rarity);
+            let charges = counts.iter().zip(&option.states).map(|(slot, s)| (slot.0, s.charge));
+            let second = split.map(|split| (counts[split.slot].0, split.charges[1]));
+            if best.is_none_or(|best| rarity < best.0) && redox::coexist(charges.chain(second)) {
+                best = Some((rarity, option, split));
+            }
+        }
+    }
+    let (_, best, split) = best?;
     let mut found = Vec::new();
     for (slot, (&(element, _), state)) in counts.iter().zip(&best.states).enumerate() {
-        let mix = mix.filter(|mix| mix.slot == slot);
-        let rest = (state.charge, 1.0 - mix.map_or(0.0, |mix| mix.share));
-        let mut parts: Vec<_> = mix.map(|m| (m.state.charge, m.share)).into_iter().collect();
-        parts.push(rest);
+        let mut parts = match split.filter(|split| split.slot == slot) {
+            Some(Split { charges, share, .. }) => [(charges[0], 1.0 - share), (charges[1], share)],
+            None => [(state.charge, 1.0), (0, 0.0)],
+        };
         parts.sort_by_key(|&(state, _)| state);
-        found.extend(parts.into_iter().map(|(state, share)| OxidationState {
+        let parts = parts.map(|(state, share)| OxidationState {
             element,
             state,
             share: (share * 1e9).round() / 1e9,
-        }));
+        });
+        found.extend(parts.into_iter().filter(|part| part.share > 0.0));
     }
-    Some(found)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::formula::parse;
-
-    fn balance(formula: &str) -> ChargeBalance {
-        charge_balance(&parse(formula).unwrap().composition.reduced())
-    }
-
-    #[test]
-    fn the_textbook_states_are_found() {
-        for (formula, expected) in [
-            ("NaCl", "Na+1 Cl-1"),
-            ("LiFePO4", "Li+1 Fe+2 P+5 O-2"),
-            ("K2FeO4", "K+1 Fe+6 O-2"),
-            ("BaO2", "Ba+2 O-1"),
-            ("KMnO4", "K+1 Mn+7 O-2"),
-            ("NH4Cl", "H+1 N-3 Cl-1"),
-            ("CuSO4·5H2O", "Cu+2 H+1 S+6 O-2"),
-            ("KClO3", "K+1 Cl+5 O-2"),
-            ("MoS2", "Mo+4 S-2"),
-            ("GaAs", "Ga+3 As-3"),
-            ("Mn3O4", "Mn+2 Mn+3 O-2"),
-            ("YBa2Cu3O7", "Ba+2 Y+3 Cu+2 Cu+3 O-2"),
-            ("CrO2", "Cr+4 O-2"),
-            ("FeS2", "Fe+2 S-1"),
-            ("PbTe", "Te-2 Pb+2"),
-            ("LiAlH4", "Li+1 Al+3 H-1"),
-            ("Fe3O4", "Fe+2 Fe+3 O-2"),
-            ("SbO2", "Sb+3 Sb+5 O-2"),
-            ("Pb3O4", "Pb+2 Pb+4 O-2"),
-            ("La0.7Sr0.3MnO3", "Sr+2 La+3 Mn+3 Mn+4 O-2"),
-        ] {
-            let found = balance(formula).oxidation_states;
-            let found: Vec<_> =
-                found.iter().map(|s| format!("{}{:+}", s.element, s.state)).collect();
-            assert_eq!(found.join(" "), expected);
-        }
-    }
-
-    #[test]
-    fn mixed_valence_counts_except_in_the_strict_test() {
-        let magnetite = balance("Fe3O4");
-        assert!(magnetite.mixed_valence && !magnetite.strictly_balanced);
-        assert!((magnetite.oxidation_states[0].share - 1.0 / 3.0).abs() < 1e-8);
-        assert!(balance("Fe2O3").strictly_balanced);
-    }
-
-    #[test]
-    fn alloys_and_elements_are_neither_balanced_nor_unbalanced() {
-        for formula in ["Ni3Al", "CuZn", "Si"] {
-            assert_eq!(balance(formula).balanced, None);
-        }
-        for formula in ["NaCl3", "Na3O", "HeNe", "BaTiO9"] {
-            assert_eq!(balance(formula).balanced, Some(false), "{formula}");
-        }
-    }
+    Some(Neutral { states: found, polyanion: split.and_then(|split| split.polyanion) })
 }
