@@ -15,7 +15,7 @@ use super::{
     App, health,
     problem::{Problem, ServiceCode},
 };
-use crate::{jobs::Jobs, settings::Settings};
+use crate::{settings::Settings, store::Store};
 
 /// The name of the key that a request came with.
 #[derive(Clone)]
@@ -25,12 +25,12 @@ pub struct Caller(pub Arc<str>);
 pub struct Access(Vec<(Caller, [u8; 32])>);
 
 impl Access {
-    pub async fn new(settings: &Settings, address: IpAddr, jobs: &Jobs) -> anyhow::Result<Self> {
+    pub async fn new(settings: &Settings, address: IpAddr, store: &Store) -> anyhow::Result<Self> {
         let unnamed = settings.api_key.clone().map(|key| ("default".to_owned(), key));
         let mut keys: Vec<_> = unnamed.into_iter().chain(settings.api_keys.clone()).collect();
         anyhow::ensure!(keys.iter().all(|(_, key)| !key.trim().is_empty()), "an API key is empty");
         if keys.is_empty() && !address.to_canonical().is_loopback() {
-            keys.push(("default".to_owned(), jobs.generate_key().await?));
+            keys.push(("default".to_owned(), store.generate_key().await?));
             tracing::warn!(
                 "no API key is set, so the service has made one; `synthscore key` prints it"
             );

@@ -23,7 +23,7 @@ pub struct DrawingQuery {
     responses((status = 200, description = "The structure that would be scored, with stereo wedges.",
         body = String, content_type = "image/svg+xml")))]
 pub async fn drawing(State(app): State<App>, query: Query) -> Result<impl IntoResponse, Problem> {
-    let (DrawingQuery { smiles, explain }, registry) = (query.finish()?, app.jobs.registry());
+    let (DrawingQuery { smiles, explain }, registry) = (query.finish()?, app.models.registry());
     let svg = app.admission.compute(Class::Scoring, move || {
         let explained = explain.map(|id| registry.molecule(Some(&id))).transpose()?;
         Ok(structures::drawing(&smiles, explained.map(|(_, model)| model))?)

@@ -36,7 +36,7 @@ pub fn routes() -> OpenApiRouter<App> {
 #[utoipa::path(post, path = "/v1/explore", tag = "scoring", request_body = SystemRequest,
     responses((status = 200, description = "The most synthesizable first.", body = SystemAnswer)))]
 pub async fn explore(State(app): State<App>, body: Payload) -> Result<impl IntoResponse, Problem> {
-    let registry = app.jobs.registry();
+    let registry = app.models.registry();
     let answer = app.admission.run(Class::Scoring, move |out| {
         let mut fields = body.fields()?;
         let request = SystemRequest { system: fields.take()?, options: fields.finish()? };

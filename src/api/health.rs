@@ -18,7 +18,7 @@ use super::{
 };
 
 const BUCKET_SECONDS: [f64; 9] = [0.0001, 0.001, 0.005, 0.02, 0.1, 0.5, 2.0, 10.0, 60.0];
-const DATABASE_PATIENCE: Duration = Duration::from_secs(2);
+const DATABASE_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Serialize, ToSchema)]
 pub struct Health {
@@ -48,7 +48,7 @@ pub async fn readyz(State(app): State<App>) -> Result<Json<Health>, Problem> {
 }
 
 async fn active_jobs(app: &App) -> Option<u64> {
-    tokio::time::timeout(DATABASE_PATIENCE, app.jobs.active_count()).await.ok()?.ok()
+    tokio::time::timeout(DATABASE_TIMEOUT, app.jobs.active_count()).await.ok()?.ok()
 }
 
 /// Metrics for Prometheus

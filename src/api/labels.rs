@@ -18,7 +18,7 @@ use super::{
     problem::Problem,
     results::Export,
 };
-use crate::jobs::labels::{Label, Name, NewLabel, agreement::Agreement};
+use crate::labels::{Label, Name, NewLabel, agreement::Agreement};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -52,8 +52,8 @@ pub async fn add_label(
     State(app): State<App>,
     body: Payload,
 ) -> Result<impl IntoResponse, Problem> {
-    let (label, jobs) = (body.fields()?.finish()?, app.jobs.clone());
-    let label = app.admission.compute(Class::Scoring, move || Ok(jobs.add_label(label)?)).await?;
+    let (label, labels) = (body.fields()?.finish()?, app.labels.clone());
+    let label = app.admission.compute(Class::Scoring, move || Ok(labels.add(label)?)).await?;
     Ok((StatusCode::CREATED, Json(label)))
 }
 
@@ -66,7 +66,7 @@ pub async fn list_labels(State(app): State<App>, mut query: Query) -> Result<Res
     let LabelFilter { labeller } = query.finish()?;
     let Some(format) = format else {
         let limit = paging.limit()?;
-        let mut labels = app.jobs.labels(labeller.as_ref(), paging.id_cursor()?, limit + 1).await?;
+        let mut labels = app.labels.list(labeller.as_ref(), paging.id_cursor()?, limit + 1).await?;
         let next = (labels.len() > limit).then(|| labels[limit - 1].id.clone());
         labels.truncate(limit);
         return Ok(Json(LabelList { labels, next }).into_response());
@@ -78,10 +78,10 @@ pub async fn list_labels(State(app): State<App>, mut query: Query) -> Result<Res
             format!(r#"attachment; filename="labels.{}""#, name_of(&format)),
         ),
     ];
-    let jobs = app.jobs.clone();
+    let labels = app.labels.clone();
     let file = app
         .admission
-        .run(Class::Reading, move |out| Ok(jobs.export_labels(labeller.as_ref(), format, out)?));
+        .run(Class::Reading, move |out| Ok(labels.export(labeller.as_ref(), format, out)?));
     Ok((headers, file.await?).into_response())
 }
 
@@ -94,7 +94,7 @@ pub async fn delete_label(
     query: Query,
 ) -> Result<StatusCode, Problem> {
     let Asker { labeller } = query.finish()?;
-    app.jobs.delete_label(&labeller, &id.of("label")?).await?;
+    app.labels.delete(&labeller, &id.of("label")?).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -102,6 +102,6 @@ pub async fn delete_label(
 #[utoipa::path(get, path = "/v1/labels/agreement", tag = "labels",
     responses((status = 200, description = "Over all the stored labels.", body = Agreement)))]
 pub async fn agreement(State(app): State<App>) -> Result<Json<Agreement>, Problem> {
-    let jobs = app.jobs.clone();
-    app.admission.compute(Class::Reading, move || Ok(Json(jobs.agreement()?))).await
+    let labels = app.labels.clone();
+    app.admission.compute(Class::Reading, move || Ok(Json(labels.agreement()?))).await
 }

@@ -20,6 +20,7 @@ pub mod problem;
 mod results;
 mod score;
 mod server;
+mod shapes;
 mod submit;
 mod training;
 
@@ -35,7 +36,6 @@ use axum::{
     routing::get,
 };
 use metrics_exporter_prometheus::PrometheusHandle;
-pub use openapi::openapi_yaml;
 use problem::{Problem, ServiceCode};
 pub use server::serve;
 use tokio_util::sync::CancellationToken;
@@ -50,11 +50,18 @@ use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 use utoipa_swagger_ui::SwaggerUi;
 
-use crate::{jobs::Jobs, settings::Settings};
+use crate::{
+    jobs::{JobStore, models::ServedModels, submission::Submissions},
+    labels::Labels,
+    settings::Settings,
+};
 
 /// What every handler shares.
 struct Service {
-    jobs: Jobs,
+    models: ServedModels,
+    jobs: JobStore,
+    submissions: Submissions,
+    labels: Labels,
     settings: Arc<Settings>,
     access: access::Access,
     admission: admission::Admission,
@@ -75,10 +82,7 @@ fn documented_routes() -> OpenApiRouter<App> {
         .routes(routes!(pores::pores))
         .routes(routes!(drawing::drawing))
         .routes(routes!(models::list_models, training::train_model))
-        .routes(routes!(submit::submit_screening))
-        .routes(routes!(submit::submit_compositions))
-        .routes(routes!(submit::submit_smiles))
-        .routes(routes!(submit::submit_cages))
+        .merge(submit::routes())
         .routes(routes!(jobs::list_jobs))
         .routes(routes!(jobs::get_job, jobs::delete_job))
         .routes(routes!(jobs::cancel_job))
@@ -97,6 +101,10 @@ fn documented_routes() -> OpenApiRouter<App> {
         .routes(routes!(health::healthz))
         .routes(routes!(health::readyz))
         .routes(routes!(health::metrics))
+}
+
+pub fn openapi_yaml() -> String {
+    openapi::to_yaml(documented_routes().into_openapi())
 }
 
 fn router(app: App) -> Router {

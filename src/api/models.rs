@@ -51,5 +51,5 @@ impl From<&Registry> for ModelList {
 /// List the models
 #[utoipa::path(get, path = "/v1/models", tag = "scoring", responses((status = 200, description = "Each model's card.", body = ModelList)))]
 pub(super) async fn list_models(State(app): State<App>) -> Json<ModelList> {
-    Json(app.jobs.registry().as_ref().into())
+    Json(app.models.registry().as_ref().into())
 }

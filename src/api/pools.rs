@@ -18,7 +18,10 @@ use super::{
     problem::Problem,
     submit::receive,
 };
-use crate::jobs::labels::pools::{JobPoolOptions, LabelPool, NewPool, Question};
+use crate::labels::{
+    LabelPool,
+    pools::{JobPoolOptions, NewPool, Question},
+};
 
 #[derive(Serialize, ToSchema)]
 pub struct PoolList {
@@ -33,10 +36,12 @@ pub async fn upload_pool(
     State(app): State<App>,
     request: Request,
 ) -> Result<impl IntoResponse, Problem> {
-    let (submission, jobs) =
-        (receive(&app, request, app.settings.max_job_bytes).await?, app.jobs.clone());
-    let pool =
-        app.admission.compute(Class::Submitting, move || Ok(jobs.upload_pool(submission)?)).await?;
+    let (submission, labels) =
+        (receive(&app, request, app.settings.max_job_bytes).await?, app.labels.clone());
+    let pool = app
+        .admission
+        .compute(Class::Submitting, move || Ok(labels.upload_pool(submission)?))
+        .await?;
     Ok((StatusCode::CREATED, Json(pool)))
 }
 
@@ -48,10 +53,10 @@ pub async fn pool_of_job(
     JobId(id): JobId,
     body: Payload,
 ) -> Result<impl IntoResponse, Problem> {
-    let (options, jobs) = (body.fields()?.finish()?, app.jobs.clone());
+    let (options, labels, jobs) = (body.fields()?.finish()?, app.labels.clone(), app.jobs.clone());
     let pool = app
         .admission
-        .compute(Class::Submitting, move || Ok(jobs.pool_of_job(&id, options)?))
+        .compute(Class::Submitting, move || Ok(labels.pool_of_job(&jobs, &id, options)?))
         .await?;
     Ok((StatusCode::CREATED, Json(pool)))
 }
@@ -59,14 +64,14 @@ pub async fn pool_of_job(
 /// List the pools
 #[utoipa::path(get, path = "/v1/labels/pools", tag = "labels", responses((status = 200, description = "The newest first.", body = PoolList)))]
 pub async fn list_pools(State(app): State<App>) -> Result<Json<PoolList>, Problem> {
-    Ok(Json(PoolList { pools: app.jobs.pools().await? }))
+    Ok(Json(PoolList { pools: app.labels.pools().await? }))
 }
 
 /// Delete a pool
 #[utoipa::path(delete, path = "/v1/labels/pools/{id}", tag = "labels", params(("id" = String, Path)),
     responses((status = 204, description = "It is gone, and its labels stay.")))]
 pub async fn delete_pool(State(app): State<App>, id: PathId) -> Result<StatusCode, Problem> {
-    app.jobs.delete_pool(&id.of("pool")?).await?;
+    app.labels.delete_pool(&id.of("pool")?).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -79,5 +84,5 @@ pub async fn next_question(
     query: Query,
 ) -> Result<Json<Question>, Problem> {
     let Asker { labeller } = query.finish()?;
-    Ok(Json(app.jobs.next_question(&id.of("pool")?, &labeller).await?))
+    Ok(Json(app.labels.next_question(&id.of("pool")?, &labeller).await?))
 }

@@ -21,8 +21,7 @@ use super::{
     problem::Problem,
 };
 use crate::jobs::{
-    CageFilter, JobError,
-    results::{Format, Listing, StructureFormat},
+    CageFilter, JobError, kinds::Listing, listing::StructureFormat, results::Format,
 };
 
 #[derive(Deserialize, IntoParams)]

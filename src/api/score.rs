@@ -154,14 +154,14 @@ fn single(
         score: Score,
         model: &'a ModelRef,
     }
-    let registry = app.jobs.registry();
+    let registry = app.models.registry();
     let scorer = Scorer::new(&registry, subject, options)?;
     Ok(Json(Answer { input, id, score: scorer.score_one(input)?, model: scorer.model() })
         .into_response())
 }
 
 async fn batch(app: App, subject: Subject, body: Payload) -> Result<Response, Problem> {
-    let (registry, limit) = (app.jobs.registry(), app.settings.max_batch_items);
+    let (registry, limit) = (app.models.registry(), app.settings.max_batch_items);
     let answer = app.admission.run(Class::Scoring, move |out| {
         let (list, text) = (list_of(subject), body.text()?);
         let mut elements = Vec::new();

@@ -18,7 +18,7 @@ use tokio_io_timeout::TimeoutStream;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::{Service, access::Access, admission::Admission, health, router};
-use crate::{jobs::Jobs, settings::Settings};
+use crate::{backend::Backend, settings::Settings};
 
 /// Bounds a request's head, and what each connection buffers.
 const BUFFER_BYTES: usize = 128 << 10;
@@ -26,7 +26,7 @@ const BUFFER_BYTES: usize = 128 << 10;
 const MAX_CONNECTIONS: u16 = 4096;
 
 pub async fn serve(
-    jobs: Jobs,
+    Backend { store, models, jobs, submissions, labels, .. }: Backend,
     settings: Arc<Settings>,
     stopping: CancellationToken,
 ) -> anyhow::Result<()> {
@@ -36,10 +36,13 @@ pub async fn serve(
     socket2::SockRef::from(&listener).listen(MAX_CONNECTIONS.into())?;
     rlimit::increase_nofile_limit(u64::MAX)?;
     let address = listener.local_addr()?;
-    let access = Access::new(&settings, address.ip(), &jobs).await?;
+    let access = Access::new(&settings, address.ip(), &store).await?;
     let (admission, metrics) = (Admission::new(&settings), health::install_metrics()?);
     let service = Service {
+        models,
         jobs,
+        submissions,
+        labels,
         settings: settings.clone(),
         access,
         admission,
@@ -50,16 +53,16 @@ pub async fn serve(
     tracing::info!("listening on http://{address}");
 
     let connections = TaskTracker::new();
-    let stall = Duration::from_secs(settings.stall_timeout_s);
-    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS.into()));
-    while let Some((place, (stream, _))) = stopping
+    let idle = Duration::from_secs(settings.stall_timeout_s);
+    let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS.into()));
+    while let Some((slot, (stream, _))) = stopping
         .run_until_cancelled(async {
-            (places.clone().acquire_owned().await, Listener::accept(&mut listener).await)
+            (slots.clone().acquire_owned().await, Listener::accept(&mut listener).await)
         })
         .await
     {
-        let conversation = converse(stream, router.clone(), stall, stopping.clone());
-        connections.spawn(async { (conversation.await, drop(place)) });
+        let conversation = converse(stream, router.clone(), idle, stopping.clone());
+        connections.spawn(async { (conversation.await, drop(slot)) });
     }
     drop(listener);
     connections.close();
@@ -70,13 +73,13 @@ pub async fn serve(
 }
 
 /// `axum::serve` would wait for ever on a client that sends no head or reads no answer.
-async fn converse(stream: TcpStream, router: Router, stall: Duration, stopping: CancellationToken) {
+async fn converse(stream: TcpStream, router: Router, idle: Duration, stopping: CancellationToken) {
     let _ = stream.set_nodelay(true);
     let mut stream = std::pin::pin!(TimeoutStream::new(stream));
-    stream.as_mut().set_write_timeout_pinned(Some(stall));
+    stream.as_mut().set_write_timeout_pinned(Some(idle));
     {
         let mut options = http1::Builder::new();
-        options.timer(TokioTimer::new()).header_read_timeout(stall).max_buf_size(BUFFER_BYTES);
+        options.timer(TokioTimer::new()).header_read_timeout(idle).max_buf_size(BUFFER_BYTES);
         let connection =
             options.serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(router));
         let mut connection = std::pin::pin!(connection);
@@ -86,7 +89,7 @@ async fn converse(stream: TcpStream, router: Router, stall: Duration, stopping: 
         }
     }
     // Closing on unread input resets the connection, and a refused sender would miss its answer.
-    stream.as_mut().set_read_timeout_pinned(Some(stall));
+    stream.as_mut().set_read_timeout_pinned(Some(idle));
     let _ = stream.shutdown().await;
     stopping.run_until_cancelled(tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
 }

@@ -8,64 +8,72 @@ use axum::{
     extract::{FromRequest, Multipart, Request, State},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
+    routing::post,
 };
 use futures_util::{Stream, StreamExt};
 use synthscore_chem::diagnostic::{InputCode, InputError};
 use tokio::io::AsyncWriteExt;
+use utoipa::openapi::{Content, HttpMethod, Paths, RefOr};
+use utoipa_axum::{
+    router::{OpenApiRouter, UtoipaMethodRouter},
+    routes,
+};
 
 use super::{
     App,
     access::Caller,
     admission::Class,
     extract::check_declared_length,
-    openapi::{CagesJob, CompositionsJob, ScreeningJob, SmilesJob, UploadForm},
+    openapi::{UploadForm, job_request},
     problem::Problem,
 };
 use crate::jobs::{
     intake::{Submission, Upload},
-    job::{Job, JobKind},
+    job::Job,
+    kinds::{JobKind, KINDS},
 };
 
 const MAX_FILES: usize = 64;
 const MAX_KEY_BYTES: usize = 255;
 
-macro_rules! endpoint {
-    ($(#[$doc:meta])* $name:ident, $path:literal, $kind:ident, $body:ident) => {
-        $(#[$doc])*
-        #[utoipa::path(post, path = $path, tag = "jobs",
-            params(("Idempotency-Key" = Option<String>, Header, description = "A repeated key gives the first job.")),
-            request_body(content(($body = "application/json"), (UploadForm = "multipart/form-data"))),
-            responses((status = 202, description = "The job is safely stored.", body = Job, headers(("Location" = String)))))]
-        pub async fn $name(State(app): State<App>, request: Request) -> Result<Response, Problem> {
-            submit(app, JobKind::$kind, request).await
+/// One endpoint for each kind of job.
+pub fn routes() -> OpenApiRouter<App> {
+    KINDS.iter().fold(OpenApiRouter::new(), |router, &kind| {
+        let (mut schemas, template, _): UtoipaMethodRouter<App> = routes!(template);
+        let mut operation =
+            template.paths.into_values().find_map(|path| path.post).expect("it is a POST");
+        operation.summary = Some(kind.purpose.into());
+        operation.operation_id = Some(format!("submit_{}", kind.name));
+        let body = Content::new(Some(job_request(kind, &mut schemas)));
+        if let Some(RefOr::T(request)) = &mut operation.request_body {
+            request.content.insert("application/json".into(), body.into());
         }
-    };
+        let mut paths = Paths::new();
+        paths.add_path_operation(
+            format!("/v1/jobs/{}", kind.name),
+            vec![HttpMethod::Post],
+            operation,
+        );
+        let handler = async move |State(app), request| submit(app, kind, request).await;
+        router.routes((schemas, paths, post(handler)))
+    })
 }
 
-endpoint! {
-    /// Screen precursor pairs
-    submit_screening, "/v1/jobs/screening", Screening, ScreeningJob
-}
-endpoint! {
-    /// Score many compositions
-    submit_compositions, "/v1/jobs/compositions", Compositions, CompositionsJob
-}
-endpoint! {
-    /// Score many molecules
-    submit_smiles, "/v1/jobs/smiles", Smiles, SmilesJob
-}
-endpoint! {
-    /// Build the cages of given pairs
-    submit_cages, "/v1/jobs/cages", Cages, CagesJob
-}
+// What the endpoints of all kinds have in common in the OpenAPI document.
+#[utoipa::path(post, path = "/", tag = "jobs",
+    params(("Idempotency-Key" = Option<String>, Header, description = "A repeated key gives the first job.")),
+    request_body(content(("application/json"), (UploadForm = "multipart/form-data"))),
+    responses((status = 202, description = "The job is safely stored.", body = Job, headers(("Location" = String)))))]
+async fn template() {}
 
-async fn submit(app: App, kind: JobKind, request: Request) -> Result<Response, Problem> {
+async fn submit(app: App, kind: &'static JobKind, request: Request) -> Result<Response, Problem> {
     let key = idempotency_key(&request)?;
     let submission = receive(&app, request, app.settings.max_job_bytes).await?;
     let place = app.admission.place(Class::Submitting).await?;
     // Spawned, so that the place is held for as long as the work goes on.
-    let accepted =
-        tokio::spawn(async move { (app.jobs.submit(kind, submission, key).await, drop(place)).0 });
+    let accepted = tokio::spawn(async move {
+        (app.submissions.submit(kind, submission, key).await, drop(place)).0
+    });
     let job = accepted.await.map_err(Problem::internal)??;
     Ok((StatusCode::ACCEPTED, [(header::LOCATION, format!("/v1/jobs/{}", job.id))], Json(job))
         .into_response())
@@ -141,7 +149,7 @@ async fn spool<E: Display>(
     allowance: &mut Allowance,
 ) -> Result<File, Problem> {
     let (mut file, mut frames) =
-        (tokio::fs::File::from_std(app.jobs.spool()?), std::pin::pin!(frames));
+        (tokio::fs::File::from_std(app.submissions.spool()?), std::pin::pin!(frames));
     while let Some(frame) = frames.next().await.transpose().map_err(Problem::malformed)? {
         allowance.used += frame.len() as u64;
         if allowance.used > allowance.limit {

@@ -19,8 +19,8 @@ use super::{
     App, admission::Class, models::ModelCard, openapi::TrainingForm, problem::Problem,
     submit::receive,
 };
-use crate::jobs::{
-    intake::{Submission, Upload, read_options},
+use crate::{
+    jobs::intake::{Submission, Upload, read_options},
     labels::Name,
 };
 
@@ -80,7 +80,7 @@ pub async fn train_model(
 }
 
 fn train(app: &App, request: TrainingRequest, uploads: Vec<Upload>) -> Result<Training, Problem> {
-    let (id, served) = (&request.id, app.jobs.registry());
+    let (id, served) = (&request.id, app.models.registry());
     models::check_installable(id)?;
     if served.get(id).is_some()
         && (request.replace != Some(true) || served.molecule(Some(id)).is_err())
@@ -102,7 +102,7 @@ fn train(app: &App, request: TrainingRequest, uploads: Vec<Upload>) -> Result<Tr
     let (file, held_out) = trained.map_err(|cause| {
         cause.downcast::<InputError>().map_or_else(Problem::internal, Problem::from)
     })?;
-    let model = tokio::runtime::Handle::current().block_on(app.jobs.install_model(file))?;
+    let model = tokio::runtime::Handle::current().block_on(app.models.install(file))?;
     Ok(Training { model: model.as_ref().into(), held_out })
 }
 
@@ -118,7 +118,7 @@ fn gather(
     people.dedup_by_key(|name| name.map(Name::folded));
     for name in people {
         let mut found = false;
-        app.jobs.walk_labels(name, |stored| {
+        app.labels.walk(name, |stored| {
             found = true;
             let mut verdicts = stored.iter().filter_map(|label| Some((&label.smiles, label.easy?)));
             Ok(verdicts.try_for_each(|(smiles, easy)| labels.add_stored(smiles, easy))?)

@@ -5,7 +5,7 @@ use std::{fs, path::PathBuf};
 use anyhow::ensure;
 use synthscore_core::models;
 
-use crate::{jobs, settings::Settings};
+use crate::{settings::Settings, store};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +22,7 @@ pub fn run(Args { folder }: Args, settings: &Settings) -> anyhow::Result<()> {
         "{} is not empty",
         copy.data_dir.display()
     );
-    super::runtime()?.block_on(jobs::back_up(&settings.data_dir, &copy.data_dir))?;
+    super::runtime()?.block_on(store::back_up(&settings.data_dir, &copy.data_dir))?;
     for path in models::installed_paths(&settings.models_dir())? {
         let file = fs::read(path)?;
         models::save(&copy.models_dir(), &models::load_installable(&file)?, &file)?;

@@ -16,9 +16,8 @@ use super::{
 use crate::{
     jobs::{
         CageFilter,
-        job::JobKind,
-        results::{Format, Listing},
-        summary::Summary,
+        kinds::{Listing, cage_summary::CageSummary, cages},
+        results::Format,
     },
     settings::Settings,
 };
@@ -45,14 +44,14 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<()> {
     let format = args.output.as_deref().map(output::by_extension).transpose()?.flatten();
     let pair = input::json_lines([json!({ "aldehyde": args.aldehyde, "amine": args.amine })])?;
     let runner = Runner::new(args.server.client(&settings)?, settings)?;
-    let job = runner.run(JobKind::Cages, vec![pair], json!(CageOptions::from(args.options)))?;
+    let job = runner.run(&cages::KIND, vec![pair], json!(CageOptions::from(args.options)))?;
     runner.export(
         &job,
         Listing::Results,
         CageFilter::default(),
         &Output { path: None, format: args.format },
     )?;
-    let built = matches!(&job.summary, Some(Summary::Cages(cages)) if cages.built == 1);
+    let built = job.summary().is_some_and(|cages: CageSummary| cages.built == 1);
     ensure!(built, "the cage cannot be built; the row's `error` says why");
     if let Some(path) = args.output {
         let structure = runner.structure(&job, 1, format.unwrap_or_default())?;

@@ -14,7 +14,7 @@ use super::{
     train::Data,
 };
 use crate::{
-    jobs::results::{As, Columns},
+    jobs::results::{Columns, columns},
     settings::Settings,
 };
 
@@ -83,10 +83,10 @@ pub fn run(args: Args, settings: &Settings) -> anyhow::Result<()> {
         comparison.figures(args.beta)
     };
     options.progress.finish_and_clear();
-    let mut columns = Columns::new(&[]);
-    columns.add(As::Text, &["model", "measure"]).add(As::Number, &["value", "paper"]);
+    let mut table = Columns::new(&[]);
+    columns!(table, Figure: model, measure, value, paper);
     args.output.write_rows(
-        columns,
+        table,
         figures
             .into_iter()
             .map(|figure| Figure { value: (figure.value * 1e4).round() / 1e4, ..figure }),

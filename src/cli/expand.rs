@@ -6,7 +6,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use synthscore_chem::diagnostic::InputError;
-use synthscore_core::scoring::{item::Item, structures};
+use synthscore_core::scoring::{
+    item::{Item, List},
+    structures,
+};
 
 use super::{
     Outcome,
@@ -16,11 +19,9 @@ use super::{
 };
 use crate::{
     jobs::{
-        intake::{Chunker, Submission, TableOptions},
-        job::JobKind,
+        intake::{Chunker, InputShape, Submission, TableOptions},
         lines::Lines,
-        results::{As, Columns, Exporter},
-        spec::InputShape,
+        results::{Columns, Exporter, columns},
     },
     settings::Settings,
 };
@@ -52,9 +53,9 @@ pub fn run(args: Args, settings: &Settings) -> anyhow::Result<Outcome> {
     let options = Some(input::json_lines([serde_json::to_value(&table)?])?.file);
     let (mut written, mut errors) = (HashSet::new(), 0);
     let read = args.output.write(|format, out| {
-        let mut columns = Columns::new(&[]);
-        columns.add(As::Text, &["smiles", "parent", "parent_id"]);
-        let mut exporter = Exporter::new(format, columns, out)?;
+        let mut table = Columns::new(&[]);
+        columns!(table, Row: smiles, parent, parent_id as Text);
+        let mut exporter = Exporter::new(format, table, out)?;
         let mut expand_chunk = |_: &InputShape, lines: Lines| {
             let (items, mut rows) = (lines.parse::<Item>()?, Lines::default());
             let families: Vec<_> = items.par_iter().map(family).collect();
@@ -76,8 +77,8 @@ pub fn run(args: Args, settings: &Settings) -> anyhow::Result<Outcome> {
             }
             Ok(exporter.write(&rows)?)
         };
-        let mut chunker = Chunker::new(JobKind::Smiles, settings, &mut expand_chunk);
-        Submission::Tables { uploads, options }.read_with(&mut chunker, settings, |_| Ok(()))?;
+        let mut chunker = Chunker::new(List::Smiles, settings.max_job_rows, &mut expand_chunk);
+        Submission::Tables { uploads, options }.read(&mut chunker, settings, |_| Ok(()))?;
         let read = chunker.finish()?.rows;
         exporter.finish()?;
         Ok(read)

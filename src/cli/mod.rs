@@ -24,8 +24,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
     client::{self, Client},
-    jobs,
     settings::{Flags, Settings},
+    store,
 };
 
 /// Can this composition be made, how hard is this precursor, and which pairs form a porous cage?
@@ -139,7 +139,7 @@ fn run(Cli { command, mut flags }: Cli) -> anyhow::Result<Outcome> {
         Command::Evaluate(args) => evaluate::run(args, &settings)?,
         Command::Models(command) => models::run(command, settings)?,
         Command::Backup(args) => backup::run(args, &settings)?,
-        Command::Key => println!("{}", runtime()?.block_on(jobs::generated_key(&settings))?),
+        Command::Key => println!("{}", runtime()?.block_on(store::generated_key(&settings))?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "synthscore", &mut script);

@@ -5,17 +5,16 @@ use std::{fs, io::Read, path::PathBuf, sync::Arc, time::Duration};
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use synthscore_core::{
+    ml::card::Card,
     models::{self, ModelKind, Published},
     scoring::registry::Registry,
 };
 
 use super::{Server, output::Output};
 use crate::{
-    api::models::ModelList,
-    jobs::{
-        Jobs,
-        results::{As, Columns},
-    },
+    api::models::{ModelCard, ModelList},
+    backend::Backend,
+    jobs::results::{Columns, columns},
     settings::Settings,
 };
 
@@ -69,13 +68,12 @@ pub fn run(command: Command, settings: Settings) -> anyhow::Result<()> {
                 Some(client) => client.models()?,
                 None => ModelList::from(&Registry::load(&settings.models_dir())?),
             };
-            let mut columns = Columns::new(&[]);
-            columns
-                .add(As::Text, &["id", "field"])
-                .add(As::Boolean, &["default"])
-                .add(As::Number, &["threshold"]);
-            columns.add(As::Text, &["description", "sha256"]);
-            output.write_rows(columns, list.models)
+            let mut table = Columns::new(&[]);
+            columns!(table, Card: id);
+            columns!(table, ModelCard: field, default);
+            columns!(table, Card: threshold, description);
+            columns!(table, ModelCard: sha256);
+            output.write_rows(table, list.models)
         }
         Command::Fetch { id, from } => {
             install(download(id, from.as_deref().unwrap_or(id.url))?, settings)
@@ -105,9 +103,10 @@ pub fn install(file: Vec<u8>, settings: Settings) -> anyhow::Result<()> {
     if settings.database_url.is_some() {
         let registry = Registry::load(&settings.models_dir())?;
         super::runtime()?.block_on(async {
-            let jobs = Jobs::start(registry, Arc::new(Settings { workers: 0, ..settings })).await?;
-            jobs.install_model(file).await?;
-            jobs.stop().await;
+            let backend =
+                Backend::start(registry, Arc::new(Settings { workers: 0, ..settings })).await?;
+            backend.models.install(file).await?;
+            backend.stop().await;
             anyhow::Ok(())
         })?;
         eprintln!(

@@ -15,12 +15,14 @@ use super::{
     serve::stop_signal,
 };
 use crate::{
+    backend::Backend,
     client::Client,
     jobs::{
-        CageFilter, Jobs,
+        CageFilter,
         intake::{Submission, Upload},
-        job::{Job, JobKind, Status, Unit},
-        results::{Listing, StructureFormat},
+        job::{Job, Status, Unit},
+        kinds::{JobKind, Listing},
+        listing::StructureFormat,
     },
     settings::Settings,
 };
@@ -28,7 +30,7 @@ use crate::{
 const INTERRUPTED: i32 = 130;
 
 pub enum Runner {
-    Local { jobs: Jobs, runtime: Runtime, _store: TempDir },
+    Local { backend: Box<Backend>, runtime: Runtime, _store: TempDir },
     Remote(Client),
 }
 
@@ -42,20 +44,25 @@ impl Runner {
         let (folder, workers) = (store.path().to_owned(), settings.workers.max(1));
         let settings =
             Settings { data_dir: folder.clone(), database_url: None, workers, ..settings };
-        let jobs = runtime.block_on(async {
+        let backend = runtime.block_on(async {
             let interrupted = stop_signal()?;
             tokio::spawn(async move {
                 interrupted.cancelled().await;
                 let _ = std::fs::remove_dir_all(folder);
                 std::process::exit(INTERRUPTED);
             });
-            Jobs::start(registry, Arc::new(settings)).await
+            Backend::start(registry, Arc::new(settings)).await
         })?;
-        Ok(Self::Local { jobs, runtime, _store: store })
+        Ok(Self::Local { backend: backend.into(), runtime, _store: store })
     }
 
     /// Gives the job once it has succeeded.
-    pub fn run(&self, kind: JobKind, uploads: Vec<Upload>, options: Value) -> anyhow::Result<Job> {
+    pub fn run(
+        &self,
+        kind: &'static JobKind,
+        uploads: Vec<Upload>,
+        options: Value,
+    ) -> anyhow::Result<Job> {
         let bar = output::progress_bar();
         let show = |job: &Job| {
             bar.set_length(job.progress.total);
@@ -73,14 +80,14 @@ impl Runner {
                 bar.println(format!("Job {id} is on the service, and goes on if you stop here."));
                 client.wait(&id, show)?
             }
-            Self::Local { jobs, runtime, .. } => runtime.block_on(async {
+            Self::Local { backend, runtime, .. } => runtime.block_on(async {
                 let submission = Submission::Tables {
                     uploads,
                     options: Some(input::json_lines([options])?.file),
                 };
-                let id = jobs.submit(kind, submission, None).await?.id;
-                jobs.watch(&id).for_each(async |job| show(&job)).await;
-                anyhow::Ok(jobs.get(&id).await?)
+                let id = backend.submissions.submit(kind, submission, None).await?.id;
+                backend.jobs.watch(&id).for_each(async |job| show(&job)).await;
+                anyhow::Ok(backend.jobs.get(&id).await?)
             })?,
         };
         bar.finish_and_clear();
@@ -106,9 +113,11 @@ impl Runner {
                 Ok(io::copy(&mut client.export(&job.id, listing, filter, format)?, out)
                     .map(drop)?)
             }
-            Self::Local { jobs, runtime, .. } => {
+            Self::Local { backend, runtime, .. } => {
                 let _context = runtime.enter();
-                Ok(runtime.block_on(jobs.rows(&job.id, listing, filter))?.export(format, out)?)
+                Ok(runtime
+                    .block_on(backend.jobs.rows(&job.id, listing, filter))?
+                    .export(format, out)?)
             }
         })
     }
@@ -121,8 +130,8 @@ impl Runner {
     ) -> anyhow::Result<String> {
         Ok(match self {
             Self::Remote(client) => client.structure(&job.id, row, format)?,
-            Self::Local { jobs, runtime, .. } => {
-                runtime.block_on(jobs.structure(&job.id, row, format))?
+            Self::Local { backend, runtime, .. } => {
+                runtime.block_on(backend.jobs.structure(&job.id, row, format))?
             }
         })
     }

@@ -1,11 +1,12 @@
 //! `score`: literals, files or standard input in; the same rows with their scores out.
 
+use anyhow::Context;
 use synthscore_core::scoring::registry::Registry;
 use synthscore_tables::Subject;
 
 use super::{
     Outcome, Server,
-    flags::{ScoreFlags, TableFlags},
+    flags::{ScoreFlags, TableFlags, choice},
     input,
     output::{self, Output},
     runner::Runner,
@@ -14,10 +15,11 @@ use crate::{
     jobs::{
         CageFilter, direct,
         intake::{Submission, TableOptions},
-        job::JobKind,
-        results::Listing,
-        spec::{BulkOptions, Keep},
-        summary::Summary,
+        kinds::{
+            Listing,
+            bulk::Bulk,
+            shortlist::{Keep, Sort},
+        },
     },
     settings::Settings,
 };
@@ -59,11 +61,35 @@ struct KeepFlags {
     /// Keep the compositions that are not listed as known, which does not make them new
     #[arg(long)]
     not_known: bool,
+    /// Keep the first row of each composition or structure, and count the others as its duplicates
+    #[arg(long)]
+    distinct: bool,
+    /// Keep this many of the best compositions of each chemical system
+    #[arg(long, value_name = "N")]
+    max_per_system: Option<u64>,
+    /// Keep the compositions with all of these elements
+    #[arg(long, value_delimiter = ',', value_name = "SYMBOLS")]
+    require_elements: Option<Vec<String>>,
+    /// Keep the compositions with none of these elements
+    #[arg(long, value_delimiter = ',', value_name = "SYMBOLS")]
+    exclude_elements: Option<Vec<String>>,
+    /// By default the rows keep the order of the input
+    #[arg(long, value_parser = choice::<Sort>())]
+    sort: Option<Sort>,
 }
 
 impl From<KeepFlags> for Keep {
     fn from(flags: KeepFlags) -> Self {
-        Self { top_k: flags.top_k, passing: Some(flags.passing), not_known: Some(flags.not_known) }
+        Self {
+            top_k: flags.top_k,
+            passing: Some(flags.passing),
+            not_known: Some(flags.not_known),
+            distinct: Some(flags.distinct),
+            max_per_system: flags.max_per_system,
+            require_elements: flags.require_elements,
+            exclude_elements: flags.exclude_elements,
+            sort: flags.sort,
+        }
     }
 }
 
@@ -73,37 +99,29 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
         What::Compositions => Subject::Formula,
         What::Smiles => Subject::Smiles,
     };
-    let kind = JobKind::bulk(subject);
+    let bulk = Bulk { subject, score: args.score.into(), keep: args.keep.into() };
+    let kind = bulk.kind();
     let mut table = TableOptions::from(args.table);
-    let uploads = input::tables(&args.inputs, &mut table, kind.list().field(), &settings)?;
-    let bulk = BulkOptions { score: args.score.into(), keep: Some(args.keep.into()) };
-    let options = input::joined(&bulk, &table)?;
+    let uploads = input::tables(&args.inputs, &mut table, kind.list.field(), &settings)?;
+    let options = input::joined(bulk.options(), &table)?;
 
     let client = args.server.client(&settings)?;
-    let summary = if client.is_none() && bulk.keep().top_k.is_none() {
+    let summary = if client.is_none() && !bulk.keep.compares_rows() {
         let registry = Registry::load(&settings.models_dir())?;
         let submission =
             Submission::Tables { uploads, options: Some(input::json_lines([options])?.file) };
         args.output.write(|format, out| {
             let bar = output::progress_bar().with_message("rows");
-            Ok(direct::score(
-                (subject, &bulk),
-                submission,
-                &registry,
-                &settings,
-                (format, out),
-                |rows| bar.set_position(rows),
-            )?)
+            Ok(direct::score(&bulk, submission, &registry, &settings, (format, out), |rows| {
+                bar.set_position(rows)
+            })?)
         })?
     } else {
         let runner = Runner::new(client.clone(), settings)?;
         let job = runner.run(kind, uploads, options)?;
         runner.export(&job, Listing::Results, CageFilter::default(), &args.output)?;
         client.map_or(Ok(()), |client| client.delete(&job.id))?;
-        let Some(Summary::Bulk(summary)) = job.summary else {
-            anyhow::bail!("the job has no summary")
-        };
-        summary
+        job.summary().context("the job has no summary")?
     };
     if summary.errors == 0 {
         return Ok(Outcome::Done);

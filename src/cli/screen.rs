@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, ensure};
 use synthscore_core::scoring::{cage::CageOptions, screening::ScreeningOptions};
 use synthscore_tables::{ReadOptions, Row, Subject, TableReader};
 
@@ -18,9 +18,11 @@ use crate::{
     jobs::{
         CageFilter,
         intake::TableOptions,
-        job::JobKind,
-        results::{Format, Listing},
-        summary::{ScreeningSummary, Summary},
+        kinds::{
+            Listing,
+            screening::{self, ScreeningSummary},
+        },
+        results::Format,
     },
     settings::Settings,
 };
@@ -92,13 +94,13 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
         args.files.iter().map(|path| input::open(path, &settings)).collect::<Result<_, _>>()?;
 
     let runner = Runner::new(args.server.client(&settings)?, settings)?;
-    let job = runner.run(JobKind::Screening, uploads, options)?;
+    let job = runner.run(&screening::KIND, uploads, options)?;
     for (listing, output) in &extras {
         runner.export(&job, *listing, CageFilter::default(), output)?;
     }
     runner.export(&job, Listing::Results, filter, &args.output)?;
-    let Some(Summary::Screening(summary)) = &job.summary else { bail!("the job has no summary") };
-    report(summary);
+    let summary: ScreeningSummary = job.summary().context("the job has no summary")?;
+    report(&summary);
     ensure!(
         summary.pairs > 0,
         "there are no pairs; --precursors FILE says why each row was left out"

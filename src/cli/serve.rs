@@ -14,8 +14,8 @@ use tracing_subscriber::EnvFilter;
 
 use crate::{
     api,
+    backend::Backend,
     client::{self, Client},
-    jobs::Jobs,
     settings::{LogFormat, Settings},
 };
 
@@ -38,7 +38,7 @@ pub fn work(settings: Settings) -> anyhow::Result<()> {
 /// Runs the worker pool for as long as `front` runs.
 fn run(
     settings: Settings,
-    front: impl AsyncFnOnce(Jobs, Arc<Settings>, CancellationToken) -> anyhow::Result<()>,
+    front: impl AsyncFnOnce(Backend, Arc<Settings>, CancellationToken) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let filter = EnvFilter::try_new(&settings.log).context("`log` is not a tracing filter")?;
     // A full disk must not turn a log line into a panic.
@@ -54,11 +54,12 @@ fn run(
     let runtime = super::runtime()?;
     let served = runtime.block_on(async {
         let stopping = stop_signal()?;
-        let jobs = Jobs::start(registry, settings.clone()).await?;
-        let served = front(jobs.clone(), settings.clone(), stopping).await;
+        let backend = Backend::start(registry, settings.clone()).await?;
+        let served = front(backend.clone(), settings.clone(), stopping).await;
         // Whatever is cut short here runs again at the next start.
         let _ =
-            tokio::time::timeout(Duration::from_secs(settings.shutdown_grace_s), jobs.stop()).await;
+            tokio::time::timeout(Duration::from_secs(settings.shutdown_grace_s), backend.stop())
+                .await;
         served.inspect(|()| tracing::info!("stopped"))
     });
     runtime.shutdown_background();

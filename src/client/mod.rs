@@ -15,15 +15,16 @@ use reqwest::{
     },
 };
 use serde_json::Value;
-use synthscore_core::scoring::scorer::name_of;
 
 use crate::{
     api::{is_loopback, models::ModelList, problem::Problem},
     jobs::{
         CageFilter,
         intake::Upload,
-        job::{Job, JobKind},
-        results::{Format, Listing, StructureFormat},
+        job::Job,
+        kinds::{JobKind, Listing},
+        listing::StructureFormat,
+        results::Format,
     },
 };
 
@@ -92,16 +93,14 @@ impl Client {
         Ok(send(self.request(Method::POST, "/v1/pores").body(structure))?.json()?)
     }
 
-    pub fn submit(&self, kind: JobKind, uploads: Vec<Upload>, options: &Value) -> Result<Job> {
+    pub fn submit(&self, kind: &JobKind, uploads: Vec<Upload>, options: &Value) -> Result<Job> {
         let mut form = Form::new().text("options", options.to_string());
         for Upload { name, file } in uploads {
             let length = file.metadata()?.len();
             form = form.part("file", Part::reader_with_length(file, length).file_name(name));
         }
-        Ok(send(
-            self.request(Method::POST, &format!("/v1/jobs/{}", name_of(&kind))).multipart(form),
-        )?
-        .json()?)
+        Ok(send(self.request(Method::POST, &format!("/v1/jobs/{}", kind.name)).multipart(form))?
+            .json()?)
     }
 
     pub fn job(&self, id: &str) -> Result<Job> {

@@ -4,40 +4,37 @@ use std::io::Write;
 
 use rayon::prelude::*;
 use synthscore_core::scoring::registry::Registry;
-use synthscore_tables::Subject;
 
 use super::{
     JobError,
-    intake::{Chunker, Request, Submission},
-    job::JobKind,
+    intake::{Chunker, InputShape, Submission},
+    kinds::bulk::{Bulk, BulkSummary},
     lines::Lines,
-    results::{Exporter, Format, bulk_columns},
-    spec::{BulkOptions, InputShape},
-    steps::score_chunk,
-    summary::BulkSummary,
+    results::{Exporter, Format},
 };
 use crate::settings::Settings;
 
-/// Scores the tables of `submission`, which must hold `options` and ask for no top k.
+/// Scores the tables of `submission`, whose options say only how to read them. `bulk` must not compare rows.
 /// `progress` hears how many rows are done.
 pub fn score(
-    (subject, options): (Subject, &BulkOptions),
+    bulk: &Bulk,
     submission: Submission,
     registry: &Registry,
     settings: &Settings,
     (format, out): (Format, impl Write + Send),
     progress: impl Fn(u64),
 ) -> Result<BulkSummary, JobError> {
-    let scorer = options.scorer(registry, subject)?;
+    let scorer = bulk.scorer(registry)?;
     let mut summary = BulkSummary::default();
     let (mut out, mut exporter) = (Some(out), None);
     let mut score_all = |shape: &InputShape, chunks: Vec<Lines>| {
         // The header waits for the first rows, so that a refused file writes nothing.
         if let Some(out) = out.take() {
-            exporter =
-                Some(Exporter::new(format, bulk_columns(subject, &options.score, shape), out)?);
+            let mut columns = bulk.columns(shape);
+            columns.add_constant("model", &scorer.model().id);
+            exporter = Some(Exporter::new(format, columns, out)?);
         }
-        let scored = chunks.par_iter().map(|chunk| score_chunk(&scorer, options.keep(), chunk));
+        let scored = chunks.par_iter().map(|chunk| bulk.score_chunk(&scorer, chunk));
         for (rows, counts) in scored.collect::<Result<Vec<_>, _>>()? {
             exporter.as_mut().map_or(Ok(()), |exporter| exporter.write(&rows))?;
             summary += counts;
@@ -55,8 +52,8 @@ pub fn score(
             score_all(shape, std::mem::take(&mut waiting))
         }
     };
-    let mut chunker = Chunker::new(JobKind::bulk(subject), settings, &mut gather);
-    submission.read(&mut chunker, settings, |_: &Request| Ok(()))?;
+    let mut chunker = Chunker::new(bulk.kind().list, settings.max_job_rows, &mut gather);
+    submission.read(&mut chunker, settings, |_| Ok(()))?;
     let shape = chunker.finish()?;
     score_all(&shape, waiting)?;
     exporter.map_or(Ok(()), Exporter::finish)?;

@@ -1,49 +1,18 @@
 //! A job as users see it. Stored as JSON: a field may be added, with a default, but never renamed.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use synthscore_chem::diagnostic::{InputError, Warning};
-use synthscore_core::scoring::{item::List, registry::ModelRef};
-use synthscore_tables::Subject;
+use synthscore_core::scoring::registry::ModelRef;
 use utoipa::ToSchema;
 
-use super::summary::Summary;
+/// The name of a kind of job.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = JobKind)]
+pub struct KindName(pub String);
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    ToSchema,
-    strum::VariantArray,
-    strum::IntoStaticStr,
-    strum::EnumMessage,
-)]
-#[strum(serialize_all = "lowercase")]
-#[serde(rename_all = "lowercase")]
-pub enum JobKind {
-    Screening,
-    Compositions,
-    Smiles,
-    Cages,
-}
-
-impl JobKind {
-    pub fn bulk(subject: Subject) -> Self {
-        if subject == Subject::Formula { Self::Compositions } else { Self::Smiles }
-    }
-
-    pub fn list(self) -> List {
-        match self {
-            Self::Screening => List::Precursors,
-            Self::Compositions => List::Formulas,
-            Self::Smiles => List::Smiles,
-            Self::Cages => List::Pairs,
-        }
-    }
-}
+/// What a job found, in a few figures. Each kind of job has a type of its own for them.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Summary(serde_json::Value);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -92,7 +61,7 @@ pub struct SourceFile {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Job {
     pub id: String,
-    pub kind: JobKind,
+    pub kind: KindName,
     pub status: Status,
     pub progress: Progress,
     pub summary: Option<Summary>,
@@ -108,6 +77,17 @@ pub struct Job {
     pub created_at: String,
     #[schema(format = DateTime)]
     pub finished_at: Option<String>,
+}
+
+impl Job {
+    /// The summary, if there is one and it is of the type `T`.
+    pub fn summary<T: DeserializeOwned>(&self) -> Option<T> {
+        T::deserialize(&self.summary.as_ref()?.0).ok()
+    }
+
+    pub fn set_summary(&mut self, summary: &impl Serialize) {
+        self.summary = Some(Summary(serde_json::json!(summary)));
+    }
 }
 
 /// How the call to a job's webhook is going.

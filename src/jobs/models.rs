@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
@@ -11,40 +12,51 @@ use synthscore_core::{
     scoring::registry::{Model, ModelRef, Registry},
 };
 
-use super::{JobError, Jobs};
+use super::JobError;
+use crate::store::Store;
 
-pub(super) struct Models {
+struct Loaded {
     served: Arc<Registry>,
     /// Every model that this process has loaded, so that replacing one leaves its jobs be.
     by_hash: HashMap<String, Arc<Model>>,
 }
 
-impl Models {
-    pub fn new(served: Registry) -> Mutex<Self> {
-        let by_hash =
-            served.models().iter().map(|model| (model.sha256.clone(), model.clone())).collect();
-        Mutex::new(Self { served: Arc::new(served), by_hash })
-    }
+#[derive(Clone)]
+pub struct ServedModels {
+    loaded: Arc<Mutex<Loaded>>,
+    store: Store,
+    /// Where models are installed, unless the store is shared.
+    folder: PathBuf,
 }
 
-impl Jobs {
-    fn models(&self) -> MutexGuard<'_, Models> {
-        self.models.lock().unwrap_or_else(PoisonError::into_inner)
+impl ServedModels {
+    pub fn new(served: Registry, store: Store, folder: PathBuf) -> Self {
+        let by_hash =
+            served.models().iter().map(|model| (model.sha256.clone(), model.clone())).collect();
+        Self {
+            loaded: Mutex::new(Loaded { served: Arc::new(served), by_hash }).into(),
+            store,
+            folder,
+        }
+    }
+
+    fn models(&self) -> MutexGuard<'_, Loaded> {
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn registry(&self) -> Arc<Registry> {
         self.models().served.clone()
     }
 
-    fn serve_model(&self, model: Arc<Model>) {
+    fn serve(&self, model: Arc<Model>) {
         let mut models = self.models();
         models.by_hash.insert(model.sha256.clone(), model.clone());
         Arc::make_mut(&mut models.served).put(model);
     }
 
     /// Stores a model file and serves it under its id, here at once and elsewhere within seconds.
-    pub async fn install_model(&self, file: Vec<u8>) -> Result<Arc<Model>, JobError> {
-        let folder = (!self.store.is_shared()).then(|| self.settings.models_dir());
+    pub async fn install(&self, file: Vec<u8>) -> Result<Arc<Model>, JobError> {
+        let folder = (!self.store.is_shared()).then(|| self.folder.clone());
         let load = move || {
             let model = models::load_installable(&file)?;
             folder.map_or(Ok(()), |folder| models::save(&folder, &model, &file))?;
@@ -55,13 +67,13 @@ impl Jobs {
             self.store.add_model_file(&model.sha256, &file).await?;
             self.store.name_model(&model.card.id, &model.sha256).await?;
         }
-        self.serve_model(model.clone());
+        self.serve(model.clone());
         Ok(model)
     }
 
     /// Puts this process's model files where any worker finds them, whatever its release.
-    pub(super) async fn share_models(&self) -> anyhow::Result<()> {
-        for file in models::model_files(&self.settings.models_dir())? {
+    pub async fn share(&self) -> anyhow::Result<()> {
+        for file in models::model_files(&self.folder)? {
             let sha256 = artifact::sha256(&file.bytes);
             let is_new = self.store.add_model_file(&sha256, &file.bytes).await?;
             let id = self.models().by_hash.get(&sha256).map(|model| model.card.id.clone());
@@ -69,14 +81,14 @@ impl Jobs {
                 self.store.name_model(&id, &sha256).await?;
             }
         }
-        Ok(self.refresh_models().await?)
+        Ok(self.refresh().await?)
     }
 
     /// Serves what other processes have installed.
-    pub(super) async fn refresh_models(&self) -> Result<(), JobError> {
+    pub async fn refresh(&self) -> Result<(), JobError> {
         for (sha256,) in self.store.installed_models().await? {
             if let Some(model) = self.model_by_hash(&sha256).await? {
-                self.serve_model(model);
+                self.serve(model);
             }
         }
         Ok(())

@@ -18,11 +18,8 @@ use apalis_sqlite::SqliteStorage;
 use futures_util::FutureExt;
 use tokio::{sync::Notify, task::JoinSet};
 
-use super::{
-    record::{Stage, Step},
-    store::{Database, Pool, Transaction, sql, within_patience},
-    webhook,
-};
+use super::record::{Stage, Step, webhook_delay};
+use crate::store::{Database, Pool, Transaction, sql, with_timeout};
 
 /// Cages and webhooks can take long, so they have workers of their own and never hold up scoring.
 const QUEUES: [&str; 3] = ["scoring", "cages", "webhooks"];
@@ -39,11 +36,7 @@ const SECOND_LOOK: Duration = Duration::from_millis(20);
 const CLOCK_SKEW: Duration = Duration::from_secs(600);
 
 fn queue_of(step: &Step) -> usize {
-    match step.stage {
-        Stage::Build => 1,
-        Stage::Notify => WEBHOOKS,
-        _ => 0,
-    }
+    if step.stage == Stage::NOTIFY { WEBHOOKS } else { usize::from(step.stage == Stage::BUILD) }
 }
 
 #[derive(Clone)]
@@ -102,11 +95,10 @@ impl Queues {
         for step in steps {
             let body =
                 serde_json::to_vec(step).map_err(|error| sqlx::Error::Encode(error.into()))?;
-            let task = match step.stage {
-                Stage::Notify => {
-                    TaskBuilder::new(body).run_after(webhook::delay_before(step.number))
-                }
-                _ => TaskBuilder::new(body).run_at_time(SystemTime::now() - CLOCK_SKEW),
+            let task = if step.stage == Stage::NOTIFY {
+                TaskBuilder::new(body).run_after(webhook_delay(step.number))
+            } else {
+                TaskBuilder::new(body).run_at_time(SystemTime::now() - CLOCK_SKEW)
             };
             // apalis never fetches a task that has used up its attempts; the handler counts them.
             let (queue, tasks) =
@@ -120,7 +112,7 @@ impl Queues {
                     })?,
                 Database::Postgres(on) => {
                     let pushed = apalis_postgres::queries::push_tasks(on, queue, tasks);
-                    within_patience(async {
+                    with_timeout(async {
                         pushed.await.map_err(|error| match error {
                             apalis_postgres::Error::Database(error) => error,
                             other => sqlx::Error::Protocol(other.to_string()),

@@ -1,36 +1,45 @@
 //! The record that tracks a job's steps. Stored as JSON: a field may be added but never renamed.
 
-use std::collections::VecDeque;
+use std::{borrow::Cow, collections::VecDeque, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use synthscore_chem::diagnostic::{InputError, Warning};
 
 use super::{
-    job::{Delivery, Job, JobKind, Progress, SourceFile, Status, Unit},
+    job::{Delivery, Job, KindName, Progress, SourceFile, Status, Unit},
     spec::Spec,
-    webhook,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
-#[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "text", rename_all = "snake_case")]
-pub enum Stage {
-    /// Scores one chunk of a bulk job.
-    Score,
-    /// Keeps a bulk job's top k.
-    Trim,
-    /// Gives roles and difficulties to one chunk of a screening.
-    Assess,
-    /// Merges a screening's precursors and picks its pairs.
-    Select,
-    /// Lists the cages of a cages job.
-    ListCages,
-    /// Builds one cage.
-    Build,
-    /// Sums up the cages.
-    Tally,
+/// The wait before each attempt at a webhook: about a day and a half in all.
+const WEBHOOK_DELAYS: [u64; 12] = [0, 2, 5, 15, 60, 300, 900, 3600, 7200, 18_000, 36_000, 72_000];
+
+pub fn webhook_delay(attempt: u64) -> Duration {
+    Duration::from_secs(WEBHOOK_DELAYS[attempt as usize])
+}
+
+/// A part of a job's work whose steps can run side by side. Each kind of job names its own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stage(Cow<'static, str>);
+
+impl Stage {
+    /// Builds one cage, on the cages' own queue.
+    pub const BUILD: Self = Self::named("build");
     /// One attempt to call the webhook of a job that has ended.
-    Notify,
+    pub const NOTIFY: Self = Self::named("notify");
+
+    pub const fn named(name: &'static str) -> Self {
+        Self(Cow::Borrowed(name))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0
+    }
+}
+
+/// The stages of a job in order, each with its number of steps, and what its progress counts.
+pub struct Plan {
+    pub stages: Vec<(Stage, u64)>,
+    pub unit: Unit,
 }
 
 /// What a task in the queue carries.
@@ -62,12 +71,15 @@ pub fn now() -> String {
 }
 
 impl Record {
-    pub fn new(id: String, spec: &Spec, files: Vec<SourceFile>) -> Self {
-        let kind = spec.options.kind();
-        let unit = if kind == JobKind::Cages { Unit::Cages } else { Unit::Rows };
+    pub fn new(
+        id: String,
+        spec: &Spec,
+        Plan { stages, unit }: Plan,
+        files: Vec<SourceFile>,
+    ) -> Self {
         let job = Job {
             id,
-            kind,
+            kind: KindName(spec.options.kind.clone()),
             status: Status::Queued,
             progress: Progress { total: spec.input.rows, unit, ..Progress::default() },
             summary: None,
@@ -82,7 +94,7 @@ impl Record {
         Self {
             job,
             run: 0,
-            plan: spec.plan().into(),
+            plan: stages.into(),
             queued: 0,
             finished: 0,
             busy_seconds: 0.0,
@@ -90,8 +102,8 @@ impl Record {
         }
     }
 
-    pub fn restart(&mut self, spec: &Spec, reason: Warning) {
-        let mut fresh = Self::new(self.job.id.clone(), spec, self.job.files.clone());
+    pub fn restart(&mut self, spec: &Spec, plan: Plan, reason: Warning) {
+        let mut fresh = Self::new(self.job.id.clone(), spec, plan, self.job.files.clone());
         fresh.run = self.run + 1;
         fresh.job.created_at.clone_from(&self.job.created_at);
         fresh.job.warnings.push(reason);
@@ -99,7 +111,7 @@ impl Record {
     }
 
     pub fn wants(&self, step: &Step) -> bool {
-        if step.stage == Stage::Notify {
+        if step.stage == Stage::NOTIFY {
             return self.due_notice() == Some(step.number);
         }
         self.job.status.is_active()
@@ -110,14 +122,14 @@ impl Record {
     /// The number of the next attempt at the webhook, if one is called for.
     fn due_notice(&self) -> Option<u64> {
         let delivery = self.job.webhook.as_ref().filter(|_| !self.job.status.is_active())?;
-        (!delivery.delivered && delivery.attempts < webhook::MAX_ATTEMPTS)
+        (!delivery.delivered && delivery.attempts < WEBHOOK_DELAYS.len() as u64)
             .then_some(delivery.attempts)
     }
 
-    /// Adds the building of `cages` cages to the plan, and counts progress in them from here on.
-    pub fn plan_cages(&mut self, cages: u64) {
-        self.plan.extend([(Stage::Build, cages), (Stage::Tally, 1)]);
-        self.job.progress = Progress { total: cages, unit: Unit::Cages, ..Progress::default() };
+    /// Adds stages to the plan, and counts progress towards `total` of their unit from here on.
+    pub fn extend(&mut self, Plan { stages, unit }: Plan, total: u64) {
+        self.plan.extend(stages);
+        self.job.progress = Progress { total, unit, ..Progress::default() };
     }
 
     pub fn count_step(&mut self, seconds: f64, workers: u64) {
@@ -133,21 +145,21 @@ impl Record {
     /// worker in the queue, so jobs take turns and a cancelled one leaves little behind.
     pub fn advance(&mut self, workers: u64) -> Vec<Step> {
         while self.job.status.is_active() {
-            let Some(&(stage, steps)) = self.plan.front() else {
+            let Some((stage, steps)) = self.plan.front().cloned() else {
                 self.end(Status::Succeeded);
                 break;
             };
             if self.finished < steps {
                 let due = self.queued..steps.min(self.finished + workers);
                 self.queued = self.queued.max(due.end);
-                return due.map(|number| self.step(stage, number)).collect();
+                return due.map(|number| self.step(stage.clone(), number)).collect();
             }
             self.plan.pop_front();
             (self.queued, self.finished, self.busy_seconds) = (0, 0, 0.0);
         }
         let notice = self.due_notice().filter(|&attempt| attempt == self.notices);
         self.notices += u64::from(notice.is_some());
-        notice.map(|attempt| self.step(Stage::Notify, attempt)).into_iter().collect()
+        notice.map(|attempt| self.step(Stage::NOTIFY, attempt)).into_iter().collect()
     }
 
     fn step(&self, stage: Stage, number: u64) -> Step {

@@ -12,17 +12,10 @@ use standardwebhooks::{
 use synthscore_chem::diagnostic::InputError;
 use utoipa::ToSchema;
 
-use super::{JobError, Jobs, job::Job, record::Step};
+use super::{JobError, job::Job, record::Step, store::JobStore};
 use crate::settings::Settings;
 
-/// The wait before each attempt: about a day and a half in all.
-const DELAY_SECONDS: [u64; 12] = [0, 2, 5, 15, 60, 300, 900, 3600, 7200, 18_000, 36_000, 72_000];
-pub(super) const MAX_ATTEMPTS: u64 = DELAY_SECONDS.len() as u64;
 const TIMEOUT: Duration = Duration::from_secs(15);
-
-pub(super) fn delay_before(attempt: u64) -> Duration {
-    Duration::from_secs(DELAY_SECONDS[attempt as usize])
-}
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Notification {
@@ -30,7 +23,7 @@ pub struct Notification {
     pub webhook: Option<String>,
 }
 
-pub(super) struct Webhooks {
+pub struct Webhooks {
     /// Each a host, or a host and a port.
     hosts: Vec<String>,
     signer: Option<Webhook>,
@@ -84,19 +77,17 @@ impl Webhooks {
         ensure!(status.is_success(), "the receiver answered {status}");
         Ok(())
     }
-}
 
-impl Jobs {
-    pub(super) async fn notify(&self, step: &Step) -> Result<(), JobError> {
-        let record = self.store.record(&step.job).await?;
-        let url = self.store.spec(&step.job).await?.webhook;
+    /// Makes the attempt that `step` stands for, and notes how it went.
+    pub(super) async fn notify(&self, store: &JobStore, step: &Step) -> Result<(), JobError> {
+        let record = store.record(&step.job).await?;
+        let url = store.spec(&step.job).await?.webhook;
         let Some(url) = url.filter(|_| record.wants(step)) else { return Ok(()) };
-        let error =
-            self.webhooks.send(&url, record.job).await.err().map(|error| format!("{error:#}"));
+        let error = self.send(&url, record.job).await.err().map(|error| format!("{error:#}"));
         if let Some(error) = &error {
             tracing::warn!(job = step.job, error, "a webhook was not delivered");
         }
-        let noted = self.store.update(&step.job, |record| {
+        let noted = store.update(&step.job, |record| {
             if let (true, Some(delivery)) = (record.wants(step), &mut record.job.webhook) {
                 delivery.attempts += 1;
                 (delivery.delivered, delivery.last_error) = (error.is_none(), error);

@@ -14,6 +14,7 @@ mod notation;
 mod page;
 mod scoring;
 mod screening;
+mod shortlists;
 #[path = "../support/mod.rs"]
 mod support;
 mod webhooks;

@@ -19,7 +19,7 @@ const MIN_CAVITY: f64 = 1.0;
     Deserialize,
     strum::VariantArray,
     strum::IntoStaticStr,
-    strum::EnumMessage,
+    strum::EnumMessage
 )]
 #[strum(serialize_all = "snake_case")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

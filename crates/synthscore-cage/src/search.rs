@@ -34,7 +34,7 @@ const MAX_STARTS: usize = 40;
     Deserialize,
     strum::VariantArray,
     strum::IntoStaticStr,
-    strum::EnumMessage,
+    strum::EnumMessage
 )]
 #[strum(serialize_all = "snake_case")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

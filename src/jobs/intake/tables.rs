@@ -9,15 +9,12 @@ use std::{
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::to_raw_value;
 use synthscore_chem::diagnostic::{InputCode, InputError};
-use synthscore_core::scoring::item::Item;
+use synthscore_core::scoring::item::{Identifier, Item, List};
 use synthscore_tables::{ReadOptions, Row, Subject, TableReader, parse_number};
 use utoipa::ToSchema;
 
-use super::Chunker;
-use crate::jobs::{
-    JobError,
-    job::{JobKind, SourceFile},
-};
+use super::chunker::Chunker;
+use crate::jobs::{JobError, job::SourceFile};
 
 pub struct Upload {
     pub name: String,
@@ -29,6 +26,8 @@ pub struct Upload {
 pub struct TableOptions {
     /// The column of formulas or SMILES; in a cages job, of aldehydes
     pub column: Option<String>,
+    /// That the column holds names, CAS numbers or a mix of those and SMILES; by default its heading says
+    pub by: Option<Identifier>,
     /// The column of ids
     pub id_column: Option<String>,
     /// The sheet of a workbook
@@ -42,6 +41,7 @@ pub struct TableOptions {
 struct Table {
     name: String,
     reader: TableReader,
+    by: Option<Identifier>,
     difficulty: Option<usize>,
     amine: Option<usize>,
     topology: Option<usize>,
@@ -82,12 +82,11 @@ fn in_file(name: &str, error: InputError) -> InputError {
 impl Table {
     fn open(
         upload: &mut Upload,
-        kind: JobKind,
+        list: List,
         options: &TableOptions,
         max_bytes: u64,
     ) -> Result<Self, InputError> {
-        let subject =
-            if kind == JobKind::Compositions { Subject::Formula } else { Subject::Smiles };
+        let subject = if list == List::Formulas { Subject::Formula } else { Subject::Smiles };
         let mut open = |column: Option<&str>| {
             let unreadable =
                 |cause: std::io::Error| InputError::new(InputCode::InvalidTable, cause.to_string());
@@ -97,15 +96,15 @@ impl Table {
             let column = column.map(str::to_owned);
             TableReader::open(file, &ReadOptions { subject, column, id_column, sheet, max_bytes })
         };
-        let reader = match (kind, options.column.as_deref()) {
-            (JobKind::Cages, None) => {
+        let reader = match (list, options.column.as_deref()) {
+            (List::Pairs, None) => {
                 open(Some("aldehyde_smiles")).or_else(|_| open(Some("aldehyde")))?
             }
             (_, column) => open(column)?,
         };
 
         let layout = reader.layout();
-        if let ([first, second, ..], false) = (&layout.stacked[..], kind == JobKind::Screening) {
+        if let ([first, second, ..], false) = (&layout.stacked[..], list == List::Precursors) {
             let [first, second] = [first, second].map(|&at| &layout.columns[at]);
             let detail = format!(
                 "Both `{first:.80}` and `{second:.80}` hold SMILES. Name one as the `column`."
@@ -123,18 +122,18 @@ impl Table {
                 )
             })
         };
-        let difficulty = match (kind, &options.difficulty_column) {
-            (JobKind::Screening, Some(name)) => Some(require(name)?),
-            (JobKind::Screening, None) => layout.difficulty,
+        let difficulty = match (list, &options.difficulty_column) {
+            (List::Precursors, Some(name)) => Some(require(name)?),
+            (List::Precursors, None) => layout.difficulty,
             _ => None,
         };
-        let amine = match (kind, &options.amine_column) {
-            (JobKind::Cages, Some(name)) => Some(require(name)?),
-            (JobKind::Cages, None) => Some(require("amine_smiles").or_else(|_| require("amine"))?),
+        let amine = match (list, &options.amine_column) {
+            (List::Pairs, Some(name)) => Some(require(name)?),
+            (List::Pairs, None) => Some(require("amine_smiles").or_else(|_| require("amine"))?),
             _ => None,
         };
         let topology = amine.and(find("topology"));
-        Ok(Self { name: upload.name.clone(), reader, difficulty, amine, topology })
+        Ok(Self { name: upload.name.clone(), reader, by: options.by, difficulty, amine, topology })
     }
 
     fn feed(mut self, keys: &[String], chunker: &mut Chunker) -> Result<SourceFile, JobError> {
@@ -154,6 +153,7 @@ impl Table {
             let columns = to_raw_value(&AsMap(cells))?;
             let id = filled(layout.id).map(to_raw_value).transpose()?;
             let mut item = Item {
+                by: self.by,
                 id: id.as_deref(),
                 columns: Some(&columns),
                 amine: filled(self.amine).map(str::to_owned),
@@ -189,14 +189,14 @@ impl<K: Serialize, V: Serialize, I: Iterator<Item = (K, V)> + Clone> Serialize f
 impl Tables {
     pub fn open(
         uploads: Vec<Upload>,
-        kind: JobKind,
+        list: List,
         options: &TableOptions,
         max_bytes: u64,
     ) -> Result<Self, InputError> {
         let mut joined = Self { tables: Vec::new(), columns: Vec::new(), keys: Vec::new() };
         let mut seen = HashSet::new();
         for mut upload in uploads {
-            let table = Table::open(&mut upload, kind, options, max_bytes)
+            let table = Table::open(&mut upload, list, options, max_bytes)
                 .map_err(|error| in_file(&upload.name, error))?;
             let columns = &table.reader.layout().columns;
             for (column, key) in columns.iter().zip(unique_names(columns)) {

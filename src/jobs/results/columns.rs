@@ -1,130 +1,83 @@
-//! The columns of each listing as a table: the user's own, then ours under their JSON names.
+//! Declares a table's columns as fields of its row's struct, which gives their names and types.
 
-use synthscore_core::scoring::scorer::ScoreOptions;
-use synthscore_tables::Subject;
+use synthscore_chem::diagnostic::{InputError, Warning};
+use synthscore_core::scoring::item::Echo;
 
-use super::{
-    Listing,
-    flatten::{As, Columns},
-};
-use crate::jobs::spec::{InputShape, JobOptions, Spec};
+use super::flatten::{As, Columns};
+use crate::jobs::intake::InputShape;
 
-pub(super) fn of_job(spec: &Spec, listing: Listing) -> Columns {
-    match (&spec.options, listing) {
-        (JobOptions::Compositions(options), _) => {
-            bulk_columns(Subject::Formula, &options.score, &spec.input)
-        }
-        (JobOptions::Smiles(options), _) => {
-            bulk_columns(Subject::Smiles, &options.score, &spec.input)
-        }
-        (JobOptions::Cages(_), _) => cage_columns(&spec.input),
-        (JobOptions::Screening(options), Listing::Results) => {
-            let several = options.control.is_some() || spec.models.len() > 1;
-            pair_columns(several, options.in_stock.is_some(), options.cages.is_some())
-        }
-        (JobOptions::Screening(_), Listing::Precursors) => precursor_columns(&spec.input),
-        (JobOptions::Screening(_), Listing::Order) => order_columns(),
-    }
+/// A type of field that is one cell of a table.
+pub trait ColumnType {
+    const READ: As;
 }
 
-/// A table's own columns hold its input and its ids; JSON items have only these fields.
-fn echo(input: &InputShape, fields: &[&'static str]) -> Columns {
-    let mut columns = Columns::new(input.columns.as_deref().unwrap_or_default());
-    if input.columns.is_none() {
-        columns.add(As::Text, if input.has_ids { &["id"] } else { &[] }).add(As::Text, fields);
-    }
-    columns
-}
-
-fn add_error(columns: &mut Columns) {
-    columns.add_named(As::Text, "error.detail", "error").add(As::Text, &["error.code"]);
-}
-
-pub fn bulk_columns(subject: Subject, options: &ScoreOptions, input: &InputShape) -> Columns {
-    let mut columns = echo(input, &["input"]);
-    let extras: &[_] = match subject {
-        Subject::Formula => {
-            columns
-                .add(As::Text, &["formula", "composition"])
-                .add(As::Number, &["synthesizability"]);
-            columns.add(As::Boolean, &["synthesizable", "known"]);
-            &[
-                ("charge_balance", As::Text),
-                ("ehull", As::Number),
-                ("analogues", As::Text),
-                ("embedding", As::Text),
-            ]
-        }
-        Subject::Smiles => {
-            columns.add(As::Text, &["smiles"]).add(As::Number, &["difficulty", "raw"]);
-            columns.add(As::Boolean, &["easy"]).add(As::Integer, &["aldehydes", "amines"]);
-            &[("canonical", As::Text), ("explanation", As::Text)]
-        }
+macro_rules! column_types {
+    ($($read:ident: $($field:ty),+;)+) => {
+        $($(impl ColumnType for $field { const READ: As = As::$read; })+)+
     };
-    for &(name, read) in extras {
-        if options.include.iter().flatten().any(|asked| asked.trim().eq_ignore_ascii_case(name)) {
-            columns.add(read, &[name]);
+}
+
+column_types! {
+    Text: String, &str;
+    Number: f64;
+    Integer: u32, u64;
+    Boolean: bool;
+    List: Vec<f64>, Vec<&str>;
+    Codes: Vec<Warning>;
+}
+
+impl<T: ColumnType> ColumnType for Option<T> {
+    const READ: As = T::READ;
+}
+
+pub fn type_of<Row, Field: ColumnType>(_: fn(&Row) -> &Field) -> As {
+    Field::READ
+}
+
+/// Adds fields of a struct as columns, so that renaming one of them fails to compile.
+///
+/// `columns!(table, Score: difficulty, easy)` takes each column's type from its field. A field of
+/// any other type says how it is read, as in `explanation as Text`. For a struct that lies in a
+/// field of the row, `columns!(table, Pair.amine => Partner: smiles)` adds `amine_smiles`.
+macro_rules! columns {
+    (@add $table:expr, $prefix:expr, $row:ty, $field:ident) => {{
+        let read = $crate::jobs::results::type_of(|row: &$row| &row.$field);
+        $table.add(read, &[concat!($prefix, stringify!($field))]);
+    }};
+    (@add $table:expr, $prefix:expr, $row:ty, $field:ident, $read:ident) => {{
+        let _ = |row: $row| { let _ = &row.$field; };
+        $table.add($crate::jobs::results::As::$read, &[concat!($prefix, stringify!($field))]);
+    }};
+    ($table:expr, $outer:ident . $within:ident => $row:ty: $($field:ident $(as $read:ident)?),+) => {{
+        let _ = |row: $outer| { let _ = &row.$within; };
+        $($crate::jobs::results::columns!(
+            @add $table, concat!(stringify!($within), "."), $row, $field $(, $read)?
+        );)+
+    }};
+    ($table:expr, $row:ty: $($field:ident $(as $read:ident)?),+) => {{
+        $($crate::jobs::results::columns!(@add $table, "", $row, $field $(, $read)?);)+
+    }};
+}
+pub(crate) use columns;
+
+/// The columns that say which input a row answers. A table's own hold its input and its ids; for
+/// JSON items, `add_input` adds the fields that do.
+pub fn echo_columns(input: &InputShape, add_input: fn(&mut Columns)) -> Columns {
+    let mut table = Columns::of_input(input);
+    if input.columns.is_none() {
+        if input.has_ids {
+            columns!(table, Echo: id as Text);
         }
+        add_input(&mut table);
     }
-    add_error(columns.add(As::Codes, &["warnings"]));
-    columns
+    table
 }
 
-fn pair_columns(several_selections: bool, stock: bool, cages: bool) -> Columns {
-    let mut columns = Columns::new(&[]);
-    columns.add(As::Integer, &["rank"]).add(As::Number, &["difficulty"]);
-    for [smiles, ids, difficulty, in_stock] in [
-        ["amine.smiles", "amine.ids", "amine.difficulty", "amine.in_stock"],
-        ["aldehyde.smiles", "aldehyde.ids", "aldehyde.difficulty", "aldehyde.in_stock"],
-    ] {
-        columns.add(As::Text, &[smiles]).add(As::List, &[ids]).add(As::Number, &[difficulty]);
-        if stock {
-            columns.add(As::Boolean, &[in_stock]);
-        }
+/// Adds `error` and `error_code`, from the field `error` of a row.
+pub fn add_error(table: &mut Columns) {
+    struct Failed {
+        error: InputError,
     }
-    columns.add(As::Text, &["cage_formula"]).add(As::Number, &["cage_mass"]);
-    if several_selections {
-        columns.add(As::List, &["selected_by"]);
-    }
-    if cages {
-        add_cage(&mut columns);
-    }
-    columns
-}
-
-fn cage_columns(input: &InputShape) -> Columns {
-    let mut columns = echo(input, &["aldehyde", "amine"]);
-    add_cage(columns.add(As::Text, &["cage.formula"]).add(As::Number, &["cage.mass"]));
-    columns
-}
-
-fn add_cage(columns: &mut Columns) {
-    columns
-        .add(As::Text, &["cage.label"])
-        .add(As::Number, &["cage.cavity_diameter", "cage.max_diameter"]);
-    columns.add(As::List, &["cage.windows"]).add(As::Number, &["cage.alpha", "cage.energy"]);
-    columns.add(As::Boolean, &["cage.converged"]);
-    columns.add(As::Text, &["cage.topology", "cage.force_field", "cage.isomer", "cage.structure"]);
-    add_error(columns.add(As::Codes, &["cage.warnings"]));
-}
-
-fn precursor_columns(input: &InputShape) -> Columns {
-    let mut columns = echo(input, &["input"]);
-    columns
-        .add(As::Integer, &["row"])
-        .add(As::Text, &["smiles", "role"])
-        .add(As::Number, &["difficulty"]);
-    columns.add(As::Boolean, &["easy"]).add(As::Integer, &["duplicate_of"]);
-    add_error(columns.add(As::Codes, &["warnings"]));
-    columns
-}
-
-fn order_columns() -> Columns {
-    let mut columns = Columns::new(&[]);
-    columns
-        .add(As::Text, &["role", "smiles"])
-        .add(As::List, &["ids"])
-        .add(As::Number, &["difficulty", "mass"]);
-    columns.add(As::Boolean, &["in_stock"]).add(As::Integer, &["pairs", "best_rank"]);
-    columns
+    table.add_named(type_of(|error: &InputError| &error.detail), "error.detail", "error");
+    columns!(table, Failed.error => InputError: code as Text);
 }

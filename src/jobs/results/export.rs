@@ -9,21 +9,11 @@ use serde::{Deserialize, Serialize};
 use synthscore_tables::{Cell, TableFormat, TableWriter};
 use utoipa::ToSchema;
 
-use super::Columns;
+use super::flatten::Columns;
 use crate::jobs::{intake::unique_names, lines::Lines};
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Serialize,
-    Deserialize,
-    ToSchema,
-    strum::VariantArray,
-    strum::IntoStaticStr,
-    strum::EnumMessage,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(strum::VariantArray, strum::IntoStaticStr, strum::EnumMessage)]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
@@ -90,7 +80,7 @@ impl<W: Write + Send> Exporter<W> {
     }
 }
 
-pub(super) fn text<'a>(cell: &Cell<'a>) -> Cow<'a, str> {
+pub fn text<'a>(cell: &Cell<'a>) -> Cow<'a, str> {
     match cell {
         Cell::Empty => "".into(),
         Cell::Text(text) => text.clone(),

@@ -9,6 +9,8 @@ use serde::{
 use serde_json::value::RawValue;
 use synthscore_tables::{Cell, Column, Kind, Text};
 
+use crate::jobs::intake::InputShape;
+
 /// How a JSON value becomes a cell.
 #[derive(Clone, Copy)]
 pub enum As {
@@ -34,6 +36,8 @@ enum Node {
 pub struct Columns {
     columns: Vec<Column>,
     own: usize,
+    /// The columns that have one text in every row.
+    constants: Vec<(usize, String)>,
     fields: Vec<(&'static str, Node)>,
 }
 
@@ -42,7 +46,17 @@ impl Columns {
     pub fn new(own: &[String]) -> Self {
         let columns =
             own.iter().map(|name| Column { name: name.clone(), kind: Kind::Text }).collect();
-        Self { columns, own: own.len(), fields: vec![("columns", Node::Own(own.len()))] }
+        Self {
+            columns,
+            own: own.len(),
+            constants: Vec::new(),
+            fields: vec![("columns", Node::Own(own.len()))],
+        }
+    }
+
+    /// Starts with the columns of the tables that a job's input came from.
+    pub fn of_input(input: &InputShape) -> Self {
+        Self::new(input.columns.as_deref().unwrap_or_default())
     }
 
     pub fn columns(&self) -> &[Column] {
@@ -58,6 +72,17 @@ impl Columns {
     }
 
     pub fn add_named(&mut self, read: As, path: &'static str, name: &str) -> &mut Self {
+        insert(&mut self.fields, path, Node::Cell(self.columns.len(), read));
+        self.push(read, name)
+    }
+
+    /// Adds a column with the same text in every row.
+    pub fn add_constant(&mut self, name: &str, text: &str) -> &mut Self {
+        self.constants.push((self.columns.len(), text.to_owned()));
+        self.push(As::Text, name)
+    }
+
+    fn push(&mut self, read: As, name: &str) -> &mut Self {
         let mut name = name.to_owned();
         // Readers that go by name would otherwise lose the user's column to ours.
         while self.columns[..self.own].iter().any(|own| own.name == name) {
@@ -69,13 +94,13 @@ impl Columns {
             As::Integer => Kind::Integer,
             As::Boolean => Kind::Boolean,
         };
-        insert(&mut self.fields, path, Node::Cell(self.columns.len(), read));
         self.columns.push(Column { name, kind });
         self
     }
 
-    pub fn cells<'a>(&self, row: &'a str) -> serde_json::Result<Vec<Cell<'a>>> {
+    pub fn cells<'a>(&'a self, row: &'a str) -> serde_json::Result<Vec<Cell<'a>>> {
         let mut cells: Vec<_> = self.columns.iter().map(|_| Cell::Empty).collect();
+        self.constants.iter().for_each(|(at, text)| cells[*at] = Cell::Text(text.into()));
         Fill::Fields(&self.fields, &mut cells)
             .deserialize(&mut serde_json::Deserializer::from_str(row))?;
         Ok(cells)

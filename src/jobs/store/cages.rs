@@ -8,8 +8,9 @@ use synthscore_cage::Label;
 use synthscore_core::scoring::scorer::{choice_named, name_of};
 use utoipa::ToSchema;
 
-use super::{Store, Transaction, on_either, sql};
+use super::JobStore;
 use crate::jobs::{JobError, record::Step};
+use crate::store::{Transaction, on_either, sql};
 
 pub struct NewCage {
     pub number: u64,
@@ -27,18 +28,8 @@ pub struct CageOutcome {
     pub fields: String,
 }
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Serialize,
-    Deserialize,
-    ToSchema,
-    strum::VariantArray,
-    strum::IntoStaticStr,
-    strum::EnumMessage,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(strum::VariantArray, strum::IntoStaticStr, strum::EnumMessage)]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum CageOrder {
@@ -88,7 +79,7 @@ pub(super) async fn write_outcome(
     .map(drop)
 }
 
-impl Store {
+impl JobStore {
     pub async fn add_cages(&self, job: &str, cages: &[NewCage]) -> sqlx::Result<()> {
         on_either!(&self.writer, |pool| async {
             let mut insert =

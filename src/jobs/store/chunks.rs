@@ -1,7 +1,13 @@
 //! A job's rows, a chunk at a time.
 
-use super::{Store, Transaction, database::Durability, sql};
-use crate::jobs::lines::Lines;
+use uuid::Uuid;
+
+use super::JobStore;
+use crate::jobs::{JobError, lines::Lines};
+use crate::store::{Durability, Transaction, sql};
+
+/// No upload to another replica lasts this long.
+const ABANDONED_AFTER_SECONDS: i64 = 24 * 60 * 60;
 
 /// One of a job's sequences of chunks, each numbered from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
@@ -51,12 +57,19 @@ pub(super) async fn write(
     .map(drop)
 }
 
-impl Store {
+impl JobStore {
     /// Writes a chunk that nothing reads until a later commit says that its part is whole.
     pub async fn write_chunk(&self, job: &str, chunk: &Chunk) -> sqlx::Result<()> {
         let mut transaction = self.writer.begin(Durability::Logged).await?;
         write(&mut transaction, job, chunk).await?;
         transaction.commit().await
+    }
+
+    /// Reads a chunk. Call it from a blocking thread.
+    pub fn read_chunk(&self, job: &str, part: Part, number: u64) -> Result<Lines, JobError> {
+        let data =
+            crate::store::wait(self.chunk(job, part, number))?.ok_or(JobError::NotFound("job"))?;
+        Ok(Lines::decompress(&data)?)
     }
 
     /// Gives the chunk still compressed.
@@ -75,20 +88,40 @@ impl Store {
     }
 
     /// Frees the chunks of an id that has no job, a few at a time so that other writes go on.
-    pub async fn discard_chunks(&self, id: &str) -> sqlx::Result<()> {
+    pub(super) async fn discard_chunks(&self, id: &str) -> sqlx::Result<()> {
         let delete = "DELETE FROM job_chunk
                       WHERE (job, part, number) IN (SELECT job, part, number FROM job_chunk WHERE job = $1 LIMIT 64)
                       AND NOT EXISTS (SELECT 1 FROM job WHERE id = $1)";
         while sql!(&self.writer, execute, delete, id)? > 0 {
-            if !self.is_shared() {
+            if !self.writer.is_shared() {
                 sql!(&self.writer, execute, "PRAGMA incremental_vacuum")?;
             }
         }
         Ok(())
     }
 
+    /// As `discard_chunks`, for callers that can do nothing about a failure.
+    pub async fn discard(&self, id: &str) {
+        if let Err(error) = self.discard_chunks(id).await {
+            tracing::warn!(job = id, %error, "unused chunks stay until the next start");
+        }
+    }
+
+    /// Frees what uploads and deletions left behind when a crash cut them short.
+    pub async fn discard_abandoned(&self) -> anyhow::Result<()> {
+        for (id,) in self.ownerless_ids().await? {
+            let made =
+                Uuid::parse_str(&id)?.get_timestamp().map_or(0, |time| time.to_unix().0 as i64);
+            let age = jiff::Timestamp::now().as_second() - made;
+            if !self.writer.is_shared() || age > ABANDONED_AFTER_SECONDS {
+                self.discard(&id).await;
+            }
+        }
+        Ok(())
+    }
+
     /// The ids whose upload or deletion is under way, or was cut short by a crash.
-    pub async fn ownerless_ids(&self) -> sqlx::Result<Vec<(String,)>> {
+    async fn ownerless_ids(&self) -> sqlx::Result<Vec<(String,)>> {
         sql!(
             &self.readers,
             fetch_all,

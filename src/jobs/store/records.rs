@@ -1,12 +1,17 @@
 //! Job records. Each change to one commits together with its data and the tasks that follow from it.
 
-use super::{CageOutcome, Chunk, Store, Transaction, cages, chunks, database::Durability, sql};
+use super::{
+    JobStore,
+    cages::{self, CageOutcome},
+    chunks::{self, Chunk},
+};
 use crate::jobs::{
     JobError,
     job::{Job, Status},
     record::{Record, Step},
     spec::Spec,
 };
+use crate::store::{Durability, Transaction, sql};
 
 /// What a step adds to its job.
 pub struct Completion {
@@ -18,6 +23,10 @@ pub struct Completion {
 impl Completion {
     pub fn new(update: impl FnOnce(&mut Record) + Send + 'static) -> Self {
         Self { chunks: Vec::new(), cage: None, update: Box::new(update) }
+    }
+
+    pub fn with(self, chunks: impl IntoIterator<Item = Chunk>) -> Self {
+        Self { chunks: chunks.into_iter().collect(), ..self }
     }
 }
 
@@ -32,7 +41,7 @@ async fn write_spec(transaction: &mut Transaction, id: &str, spec: &Spec) -> Res
     Ok(())
 }
 
-impl Store {
+impl JobStore {
     /// Reads a record, and keeps other writers from it until the transaction ends.
     async fn lock(
         &self,
@@ -119,8 +128,14 @@ impl Store {
     /// Marks the step's job as running. Says no if the step is done or no longer wanted.
     pub async fn start_step(&self, step: &Step) -> Result<bool, JobError> {
         let query = "SELECT count(*) FROM job_step WHERE job = $1 AND stage = $2 AND number = $3";
-        let (done,): (i64,) =
-            sql!(&self.readers, fetch_one, query, &step.job, step.stage, step.number as i64)?;
+        let (done,): (i64,) = sql!(
+            &self.readers,
+            fetch_one,
+            query,
+            &step.job,
+            step.stage.name(),
+            step.number as i64
+        )?;
         let seen = self.record(&step.job).await?;
         if seen.job.status == Status::Queued {
             let (transaction, mut record) = self.lock(&step.job, Durability::Logged).await?;
@@ -147,7 +162,7 @@ impl Store {
                 execute,
                 mark,
                 &step.job,
-                step.stage,
+                step.stage.name(),
                 step.number as i64
             )? == 0
         {
@@ -166,6 +181,22 @@ impl Store {
 
     pub async fn record(&self, id: &str) -> Result<Record, JobError> {
         decode(sql!(&self.readers, fetch_optional, "SELECT record FROM job WHERE id = $1", id)?)
+    }
+
+    pub async fn get(&self, id: &str) -> Result<Job, JobError> {
+        Ok(self.record(id).await?.job)
+    }
+
+    /// A job that has ended stays as it is.
+    pub async fn cancel(&self, id: &str) -> Result<Job, JobError> {
+        self.update(id, |record| record.end(Status::Cancelled)).await
+    }
+
+    /// How many jobs are queued or running.
+    pub async fn active_count(&self) -> sqlx::Result<u64> {
+        let (count,): (i64,) =
+            sql!(&self.readers, fetch_one, "SELECT count(*) FROM job WHERE active")?;
+        Ok(count as u64)
     }
 
     pub async fn spec(&self, id: &str) -> Result<Spec, JobError> {

@@ -9,6 +9,7 @@ use synthscore_tables::Text;
 
 /// What an item's input is, when it is not a formula or a SMILES.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Identifier {
     Name,
@@ -52,12 +53,12 @@ pub struct Item<'a> {
 #[derive(Serialize)]
 pub struct Echo<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    row: Option<u64>,
-    input: &'a str,
+    pub row: Option<u64>,
+    pub input: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<&'a RawValue>,
+    pub id: Option<&'a RawValue>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    columns: Option<&'a RawValue>,
+    pub columns: Option<&'a RawValue>,
 }
 
 /// A list in a request's body.

@@ -25,7 +25,7 @@ use super::{
     Deserialize,
     strum::VariantArray,
     strum::IntoStaticStr,
-    strum::EnumMessage,
+    strum::EnumMessage
 )]
 #[strum(serialize_all = "snake_case")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

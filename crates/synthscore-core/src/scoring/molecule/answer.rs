@@ -19,7 +19,7 @@ use super::{explanation::Explanation, model::MoleculeModel};
     Deserialize,
     strum::VariantArray,
     strum::IntoStaticStr,
-    strum::EnumMessage,
+    strum::EnumMessage
 )]
 #[strum(serialize_all = "snake_case")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

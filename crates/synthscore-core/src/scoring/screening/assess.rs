@@ -24,18 +24,18 @@ pub enum Role {
 pub struct Assessment {
     /// The structure after standardising, if the row could be read.
     #[serde(skip_serializing_if = "Option::is_none")]
-    smiles: Option<String>,
+    pub smiles: Option<String>,
     /// Null for a row that was left out.
-    role: Option<Role>,
+    pub role: Option<Role>,
     /// The given difficulty, or else the model's.
     #[serde(skip_serializing_if = "Option::is_none")]
-    difficulty: Option<f64>,
+    pub difficulty: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    easy: Option<bool>,
-    warnings: Vec<Warning>,
+    pub easy: Option<bool>,
+    pub warnings: Vec<Warning>,
     /// Why the row was left out.
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<InputError>,
+    pub error: Option<InputError>,
 }
 
 /// A row that can pair, with all that merging and selecting need of it.

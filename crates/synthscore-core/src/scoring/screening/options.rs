@@ -91,7 +91,7 @@ pub struct Control {
     Deserialize,
     strum::VariantArray,
     strum::IntoStaticStr,
-    strum::EnumMessage,
+    strum::EnumMessage
 )]
 #[strum(serialize_all = "kebab-case")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

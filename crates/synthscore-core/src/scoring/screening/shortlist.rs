@@ -46,12 +46,12 @@ pub struct Overlap {
 #[derive(Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Partner<'a> {
-    smiles: &'a str,
+    pub smiles: &'a str,
     /// The ids of every row with this structure.
     #[cfg_attr(feature = "openapi", schema(value_type = Vec<serde_json::Value>))]
-    ids: &'a [Box<RawValue>],
-    difficulty: f64,
-    in_stock: bool,
+    pub ids: &'a [Box<RawValue>],
+    pub difficulty: f64,
+    pub in_stock: bool,
 }
 
 impl Precursor {

@@ -1,71 +1,8 @@
-//! What each kind of job found, in a few figures.
+//! The figures that sum up a set of cages.
 
 use serde::{Deserialize, Serialize};
 use synthscore_cage::Label;
-use synthscore_core::scoring::{
-    registry::ModelRef,
-    screening::{Overlap, SelectionSummary},
-};
 use utoipa::ToSchema;
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(untagged)]
-pub enum Summary {
-    Screening(Box<ScreeningSummary>),
-    Bulk(BulkSummary),
-    Cages(CageSummary),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct ScreeningSummary {
-    /// Distinct usable precursors.
-    pub amines: u64,
-    pub aldehydes: u64,
-    /// Rows merged into an earlier one.
-    pub duplicates: u64,
-    /// Rows left out; the precursor report says why.
-    pub rejected: u64,
-    pub pairs: u64,
-    /// The pairs that the first model selects.
-    pub selected: u64,
-    /// The difficulty of the last of them.
-    pub cutoff: Option<f64>,
-    /// How many of all the pairs fall in each of 50 equal steps of difficulty, from 0 to 1.
-    #[serde(default)]
-    pub histogram: Vec<u64>,
-    /// The first model, then those compared with it.
-    pub models: Vec<ModelRef>,
-    pub selections: Vec<SelectionOutcome>,
-    pub overlaps: Vec<Overlap>,
-    /// All the cages, once they are built.
-    pub cages: Option<CageSummary>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct SelectionOutcome {
-    #[serde(flatten)]
-    pub selection: SelectionSummary,
-    pub cages: Option<CageSummary>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
-pub struct BulkSummary {
-    pub scored: u64,
-    pub errors: u64,
-    /// Rows with the good verdict: synthesizable, or easy.
-    pub passing: u64,
-    /// Rows in the results.
-    pub kept: u64,
-}
-
-impl std::ops::AddAssign for BulkSummary {
-    fn add_assign(&mut self, more: Self) {
-        self.scored += more.scored;
-        self.errors += more.errors;
-        self.passing += more.passing;
-        self.kept += more.kept;
-    }
-}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct CageSummary {

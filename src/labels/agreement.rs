@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Answer, Label};
-use crate::jobs::{JobError, Jobs};
+use super::{Answer, Label, Labels};
+use crate::jobs::JobError;
 
 /// Pairs grow with the square of the labellers, so only the busiest are compared.
 const MAX_COMPARED: usize = 100;
@@ -58,7 +58,7 @@ impl LabellerPair {
 
 #[derive(Default)]
 struct Tally {
-    places: HashMap<String, usize>,
+    indices: HashMap<String, usize>,
     labellers: Vec<Labeller>,
     /// For each structure, each yes or no with its labeller's place.
     verdicts: HashMap<String, Vec<(usize, bool)>>,
@@ -66,7 +66,7 @@ struct Tally {
 
 impl Tally {
     fn add(&mut self, label: Label) {
-        let place = *self.places.entry(label.person()).or_insert_with(|| {
+        let place = *self.indices.entry(label.person()).or_insert_with(|| {
             self.labellers.push(Labeller { name: label.labeller, ..Labeller::default() });
             self.labellers.len() - 1
         });
@@ -116,10 +116,10 @@ impl Tally {
     }
 }
 
-impl Jobs {
+impl Labels {
     pub fn agreement(&self) -> Result<Agreement, JobError> {
         let mut tally = Tally::default();
-        self.walk_labels(None, |labels| {
+        self.walk(None, |labels| {
             labels.into_iter().for_each(|label| tally.add(label));
             Ok(())
         })?;

@@ -2,8 +2,8 @@
 
 use sqlx::QueryBuilder;
 
-use super::{Store, database::Durability, on_either, sql};
-use crate::jobs::labels::{Answer, Label, LabelPool, Name};
+use super::label::{Answer, Label, LabelPool, Name};
+use crate::store::{Durability, Pool, on_either, sql};
 
 const MOLECULES_AN_INSERT: usize = 2000;
 
@@ -13,7 +13,13 @@ fn label((id, labeller, smiles, answer, created_at): LabelRow) -> Label {
     Label { id, labeller, smiles, answer, easy: answer.easy(), created_at }
 }
 
-impl Store {
+#[derive(Clone)]
+pub struct LabelStore {
+    pub writer: Pool,
+    pub readers: Pool,
+}
+
+impl LabelStore {
     /// Stores a label, in place of the same labeller's earlier answer on that structure.
     pub async fn put_label(&self, labeller: &Name, label: &Label) -> sqlx::Result<()> {
         let upsert =

@@ -13,8 +13,8 @@ use sqlx::{
 
 pub const SQLITE_FILE: &str = "jobs.sqlite";
 /// A cut connection gives no error by itself for many minutes.
-const POSTGRES_PATIENCE: Duration = Duration::from_secs(20);
-const PING_PATIENCE: Duration = Duration::from_secs(2);
+const POSTGRES_TIMEOUT: Duration = Duration::from_secs(20);
+const PING_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub enum Database<S, P> {
@@ -30,10 +30,8 @@ pub type Transaction =
 macro_rules! on_either {
     ($database:expr, |$on:ident| $call:expr) => {
         match $database {
-            $crate::jobs::store::Database::Sqlite($on) => $call.await,
-            $crate::jobs::store::Database::Postgres($on) => {
-                $crate::jobs::store::within_patience($call).await
-            }
+            $crate::store::Database::Sqlite($on) => $call.await,
+            $crate::store::Database::Postgres($on) => $crate::store::with_timeout($call).await,
         }
     };
 }
@@ -41,23 +39,23 @@ macro_rules! on_either {
 /// Runs a statement with its values. `execute` gives the count of rows; `fetch_*` give tuples.
 macro_rules! sql {
     ($database:expr, execute, $text:expr $(, $value:expr)*) => {
-        $crate::jobs::store::on_either!($database, |on| async {
+        $crate::store::on_either!($database, |on| async {
             sqlx::query($text)$(.bind($value))*.execute(on).await.map(|done| done.rows_affected())
         })
     };
     ($database:expr, $fetch:ident, $text:expr $(, $value:expr)*) => {
-        $crate::jobs::store::on_either!($database, |on| sqlx::query_as($text)$(.bind($value))*.$fetch(on))
+        $crate::store::on_either!($database, |on| sqlx::query_as($text)$(.bind($value))*.$fetch(on))
     };
 }
 pub(crate) use {on_either, sql};
 
-pub async fn within_patience<T>(call: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
-    tokio::time::timeout(POSTGRES_PATIENCE, call).await.map_err(io::Error::from)?
+pub async fn with_timeout<T>(call: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
+    tokio::time::timeout(POSTGRES_TIMEOUT, call).await.map_err(io::Error::from)?
 }
 
 /// The pool's own pings have no time limit, so each cut connection would keep its place in it.
 async fn answers(connection: &mut PgConnection) -> sqlx::Result<bool> {
-    tokio::time::timeout(PING_PATIENCE, connection.ping()).await.map_err(io::Error::from)??;
+    tokio::time::timeout(PING_TIMEOUT, connection.ping()).await.map_err(io::Error::from)??;
     Ok(true)
 }
 
@@ -115,6 +113,11 @@ impl Pool {
         pool.connect_with(options).await.map(Self::Postgres)
     }
 
+    /// Whether other processes use the database too.
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Self::Postgres(_))
+    }
+
     pub async fn begin(&self, durability: Durability) -> sqlx::Result<Transaction> {
         match self {
             Self::Sqlite(pool) => {
@@ -126,7 +129,7 @@ impl Pool {
                 sqlx::raw_sql(pragma).execute(&mut *connection).await?;
                 sqlx::Transaction::begin(connection, None).await.map(Database::Sqlite)
             }
-            Self::Postgres(pool) => within_patience(pool.begin()).await.map(Database::Postgres),
+            Self::Postgres(pool) => with_timeout(pool.begin()).await.map(Database::Postgres),
         }
     }
 

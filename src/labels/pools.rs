@@ -5,34 +5,29 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use synthscore_chem::diagnostic::{InputCode, InputError};
-use synthscore_core::scoring::{item::Item, request::Fields, structures};
+use synthscore_core::scoring::{
+    item::{Item, List},
+    request::Fields,
+    structures,
+};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::Name;
-use crate::jobs::{
-    CageFilter, JobError, Jobs,
-    intake::{Chunker, Submission},
-    job::{JobKind, SourceFile},
-    lines::Lines,
-    record::now,
-    results::Listing,
-    spec::InputShape,
-    wait,
+use super::{LabelPool, Labels, Name};
+use crate::{
+    jobs::{
+        CageFilter, JobError, JobStore,
+        intake::{Chunker, InputShape, Submission},
+        job::SourceFile,
+        kinds::{Listing, bulk, screening},
+        lines::Lines,
+        record::now,
+    },
+    store::wait,
 };
 
 const MAX_REJECTIONS_LISTED: usize = 20;
 const ROWS_A_READ: usize = 4096;
-
-#[derive(Serialize, ToSchema)]
-pub struct LabelPool {
-    pub id: String,
-    pub name: String,
-    /// Distinct structures.
-    pub molecules: u64,
-    #[schema(format = DateTime)]
-    pub created_at: String,
-}
 
 #[derive(Deserialize, ToSchema)]
 pub struct PoolOptions {
@@ -114,32 +109,39 @@ impl Gathering {
     }
 }
 
-impl Jobs {
+impl Labels {
     /// Makes a pool of a list or of files.
     pub fn upload_pool(&self, submission: Submission) -> Result<NewPool, JobError> {
         let mut gathering = Gathering::default();
         let mut gather = |_: &InputShape, lines: Lines| {
             Ok(gathering.add(&lines.parse()?, self.settings.max_batch_items)?)
         };
-        let mut chunker = Chunker::new(JobKind::Smiles, &self.settings, &mut gather);
+        let mut chunker = Chunker::new(List::Smiles, self.settings.max_job_rows, &mut gather);
         let (PoolOptions { name }, files) =
-            submission.read_with(&mut chunker, &self.settings, Fields::finish)?;
+            submission.read(&mut chunker, &self.settings, Fields::finish)?;
         chunker.finish()?;
         self.create_pool(name, gathering, files)
     }
 
     /// Makes a pool of the molecules that a screening could use, or that a SMILES job scored.
-    pub fn pool_of_job(&self, id: &str, options: JobPoolOptions) -> Result<NewPool, JobError> {
+    pub fn pool_of_job(
+        &self,
+        jobs: &JobStore,
+        id: &str,
+        options: JobPoolOptions,
+    ) -> Result<NewPool, JobError> {
         #[derive(Deserialize)]
         struct Row {
             smiles: Option<String>,
             error: Option<serde::de::IgnoredAny>,
         }
-        let listing = match (wait(self.get(id))?.kind, options.selected_only) {
-            (JobKind::Screening, Some(true)) => Listing::Order,
-            (JobKind::Screening, _) => Listing::Precursors,
-            (JobKind::Smiles, None | Some(false)) => Listing::Results,
-            (JobKind::Smiles, Some(true)) => {
+        const SCREENING: &str = screening::KIND.name;
+        const SMILES: &str = bulk::SMILES.name;
+        let listing = match (wait(jobs.get(id))?.kind.0.as_str(), options.selected_only) {
+            (SCREENING, Some(true)) => Listing::Order,
+            (SCREENING, _) => Listing::Precursors,
+            (SMILES, None | Some(false)) => Listing::Results,
+            (SMILES, Some(true)) => {
                 return Err(InputError::option("`selected_only` applies to a screening.").into());
             }
             _ => {
@@ -148,7 +150,7 @@ impl Jobs {
                 );
             }
         };
-        let rows = wait(self.rows(id, listing, CageFilter::default()))?;
+        let rows = wait(jobs.rows(id, listing, CageFilter::default()))?;
         let (mut gathering, mut cursor) = (Gathering::default(), None::<String>);
         loop {
             let page = rows.page(cursor.as_deref(), ROWS_A_READ)?;
@@ -181,7 +183,7 @@ impl Jobs {
         }
         let pool = LabelPool {
             id: Uuid::now_v7().to_string(),
-            name: name.0,
+            name: name.as_str().to_owned(),
             molecules: molecules.len() as u64,
             created_at: now(),
         };

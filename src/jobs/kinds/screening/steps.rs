@@ -1,71 +1,25 @@
-//! Screening jobs: assess the rows a chunk at a time, then merge them and pick the pairs.
+//! A screening's steps: assess the rows a chunk at a time, then merge them and pick the pairs.
 
-use serde::Serialize;
 use synthscore_chem::diagnostic::{InputError, Warning};
 use synthscore_core::scoring::{
     cage::CagePair,
-    item::{Echo, Item},
-    screening::{Assessment, Partner, Pick, Pool, Role, Screening, Shortlist},
-};
-use utoipa::ToSchema;
-
-use super::{Context, OUTPUT_ROWS};
-use crate::jobs::{
-    JobError,
-    lines::Lines,
-    spec::{self, JobOptions},
-    store::{Chunk, Completion, NewCage, Part},
-    summary::{ScreeningSummary, SelectionOutcome, Summary},
-    wait,
+    item::Item,
+    screening::{Pick, Pool, Screening, Shortlist},
 };
 
-#[derive(Serialize, ToSchema)]
-pub struct RankedPair<'a> {
-    /// From 1.
-    rank: u64,
-    /// The mean of the two precursors' difficulties.
-    difficulty: f64,
-    amine: Partner<'a>,
-    aldehyde: Partner<'a>,
-    cage_formula: String,
-    /// In g/mol.
-    cage_mass: f64,
-    /// With `compare` or `control`, the selections that hold the pair.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    selected_by: Option<Vec<&'a str>>,
-}
+use super::rows::{Merged, OrderRow, RankedPair, ReportRow, ScreeningSummary, SelectionOutcome};
+use crate::{
+    jobs::{
+        JobError,
+        context::{Context, OUTPUT_ROWS},
+        kinds::{cage_summary::CageSummary, cages},
+        lines::Lines,
+        store::{Chunk, Completion, NewCage, Part},
+    },
+    store::wait,
+};
 
-/// A precursor that the results need.
-#[derive(Serialize, ToSchema)]
-pub struct OrderRow<'a> {
-    role: Role,
-    #[serde(flatten)]
-    precursor: Partner<'a>,
-    /// In g/mol.
-    mass: f64,
-    /// How many pairs it is in.
-    pairs: u64,
-    /// The first of them.
-    best_rank: u64,
-}
-
-#[derive(Serialize)]
-struct ReportRow<'a> {
-    #[serde(flatten)]
-    echo: Echo<'a>,
-    #[serde(flatten)]
-    assessment: Assessment,
-}
-
-fn screening<'a>(context: &'a Context) -> Result<Screening<'a>, InputError> {
-    let JobOptions::Screening(options) = &context.spec.options else {
-        unreachable!("only screenings plan these stages")
-    };
-    spec::screening(&context.registry, options, &context.jobs.settings)
-}
-
-pub(super) fn assess(context: &Context) -> Result<Completion, JobError> {
-    let screening = screening(context)?;
+pub(super) fn assess(context: &Context, screening: &Screening) -> Result<Completion, JobError> {
     let number = context.step.number;
     let input = context.read(Part::Input, number)?;
     let (mut report, mut candidates) = (Lines::default(), Lines::default());
@@ -82,8 +36,11 @@ pub(super) fn assess(context: &Context) -> Result<Completion, JobError> {
     ]))
 }
 
-pub(super) fn select(context: &Context) -> Result<Completion, JobError> {
-    let screening = screening(context)?;
+pub(super) fn select(
+    context: &Context,
+    screening: &Screening,
+    builds_cages: bool,
+) -> Result<Completion, JobError> {
     let mut candidates = Vec::new();
     for lines in context.read_all(Part::Candidates) {
         candidates.extend(lines?.parse()?);
@@ -92,14 +49,13 @@ pub(super) fn select(context: &Context) -> Result<Completion, JobError> {
     let pool = screening.merge(candidates);
     let shortlist = screening.shortlist(&pool)?;
 
-    let builds_cages = context.spec.options.cages().is_some();
     let mut chunks = vec![write_report(context, &pool)?, write_order(context, &pool, &shortlist)?];
     if builds_cages {
-        list_cages(context, &screening, &pool, &shortlist)?;
+        list_cages(context, screening, &pool, &shortlist)?;
     } else {
         let mut results = context.writer(Part::Results);
         for (rank, &pick) in (1..).zip(&shortlist.picks) {
-            results.lines()?.push(&ranked(&screening, &pool, &shortlist, rank, pick));
+            results.lines()?.push(&ranked(screening, &pool, &shortlist, rank, pick));
         }
         chunks.push(results.finish());
     }
@@ -127,10 +83,10 @@ pub(super) fn select(context: &Context) -> Result<Completion, JobError> {
     }
     let pairs = shortlist.picks.len() as u64;
     let completion = Completion::new(move |record| {
-        record.job.summary = Some(Summary::Screening(summary.into()));
+        record.job.set_summary(&summary);
         record.job.warnings.extend(warnings);
         if builds_cages {
-            record.plan_cages(pairs);
+            record.extend(cages::plan(pairs), pairs);
         }
     });
     Ok(completion.with(chunks))
@@ -170,7 +126,7 @@ fn list_cages(
             })
         });
         let cages = cages.collect::<serde_json::Result<Vec<_>>>()?;
-        wait(context.jobs.store.add_cages(&context.step.job, &cages))?;
+        wait(context.store.add_cages(&context.step.job, &cages))?;
     }
     Ok(())
 }
@@ -182,9 +138,9 @@ fn write_report(context: &Context, pool: &Pool) -> Result<Chunk, JobError> {
     for lines in context.read_all(Part::Draft) {
         for (line, row) in lines?.iter().zip(&mut rows) {
             match pool.duplicates.get(&row) {
-                Some(first) => {
-                    report.lines()?.push_joined(line, &format!(r#"{{"duplicate_of":{first}}}"#))
-                }
+                Some(&duplicate_of) => report
+                    .lines()?
+                    .push_joined(line, &serde_json::to_string(&Merged { duplicate_of })?),
                 None => report.lines()?.push_line(line),
             }
         }
@@ -194,10 +150,10 @@ fn write_report(context: &Context, pool: &Pool) -> Result<Chunk, JobError> {
 
 fn write_order(context: &Context, pool: &Pool, shortlist: &Shortlist) -> Result<Chunk, JobError> {
     let mut needed: Vec<OrderRow> = Vec::new();
-    let mut places = [vec![None; pool.amines.len()], vec![None; pool.aldehydes.len()]];
+    let mut positions = [vec![None; pool.amines.len()], vec![None; pool.aldehydes.len()]];
     for (best_rank, &pick) in (1..).zip(&shortlist.picks) {
         for (side, at) in [pick.amine, pick.aldehyde].into_iter().enumerate() {
-            let place = *places[side][at as usize].get_or_insert_with(|| {
+            let place = *positions[side][at as usize].get_or_insert_with(|| {
                 let precursor = pool.partners(pick)[side];
                 let (role, mass) = (precursor.first.role, precursor.first.mass);
                 needed.push(OrderRow {
@@ -217,4 +173,17 @@ fn write_order(context: &Context, pool: &Pool, shortlist: &Shortlist) -> Result<
         order.lines()?.push(row);
     }
     Ok(order.finish())
+}
+
+pub(super) fn tally(context: &Context) -> Result<Completion, JobError> {
+    let cages = wait(context.store.cage_shapes(&context.step.job))?;
+    Ok(Completion::new(move |record| {
+        let Some(mut summary) = record.job.summary::<ScreeningSummary>() else { return };
+        summary.cages = Some(CageSummary::of(cages.iter().map(|cage| cage.1)));
+        for (bit, selection) in summary.selections.iter_mut().enumerate() {
+            let held = cages.iter().filter(|cage| cage.0 >> bit & 1 == 1);
+            selection.cages = Some(CageSummary::of(held.map(|cage| cage.1)));
+        }
+        record.job.set_summary(&summary);
+    }))
 }
