@@ -12,38 +12,8 @@ const PAST_PLUTONIUM: &[&str] = &[
 
 const PLACEHOLDERS: &[&str] = &["RE", "TM", "Ln", "An", "A", "E", "L", "M", "Q", "R", "X", "Z"];
 
-const ABBREVIATIONS: &[(&str, &str)] = &[
-    ("MA", "CH3NH3"),
-    ("FA", "CH(NH2)2"),
-    ("PEA", "C6H5C2H4NH3"),
-    ("Me", "CH3"),
-    ("Et", "C2H5"),
-    ("Bu", "C4H9"),
-    ("Ph", "C6H5"),
-    ("Bn", "C7H7"),
-    ("Cp", "C5H5"),
-    ("Pc", "C32H16N8"),
-    ("Py", "C5H5N"),
-    ("(py)", "(C5H5N)"),
-    ("(en)", "(C2H8N2)"),
-    ("(bpy)", "(C10H8N2)"),
-    ("(bipy)", "(C10H8N2)"),
-    ("(phen)", "(C12H8N2)"),
-    ("(acac)", "(C5H7O2)"),
-];
-
 pub fn error(code: InputCode, at: usize, detail: impl Into<String>) -> InputError {
     InputError::new(code, detail).at(at)
-}
-
-/// The first abbreviation of an organic group in `text`: its span and what it stands for.
-pub fn abbreviation(text: &str) -> Option<(std::ops::Range<usize>, &'static str)> {
-    ABBREVIATIONS.iter().find_map(|&(short, long)| {
-        let start = text.find(short)?;
-        let end = start + short.len();
-        // The A of `MAl2O4` belongs to aluminium.
-        (!text[end..].starts_with(char::is_lowercase)).then_some((start..end, long))
-    })
 }
 
 /// Why the character at byte `at` cannot stand there.
@@ -53,7 +23,12 @@ pub fn unexpected(text: &str, at: usize) -> InputError {
         return error(InvalidFormula, 0, "there is no element in this formula");
     };
     let after = text[at + character.len_utf8()..].trim_start();
-    if text.contains("doped") || text.contains('%') {
+    if text.contains('%') {
+        let detail = "this share makes it a mixture or a solution: give one compound, with any \
+                      dopant on its site (SrTi0.99Nb0.01O3), or an alloy such as Al-4wt%Cu";
+        return error(NotACompound, at, detail);
+    }
+    if text.contains("doped") {
         let detail = "write a dopant into the formula with its amount, as in SrTi0.99Nb0.01O3";
         return error(NotACompound, at, detail);
     }
@@ -66,17 +41,15 @@ pub fn unexpected(text: &str, at: usize) -> InputError {
         }
         '^' => (NotACompound, ION.into()),
         '-' | '+' if !after.contains(char::is_alphabetic) => (NotACompound, ION.into()),
-        '-' if after.starts_with(char::is_numeric) => {
-            (InvalidFormula, "an amount cannot be negative, a range or a share by weight".into())
-        }
+        '-' if after.starts_with(char::is_numeric) => (
+            InvalidFormula,
+            "an amount cannot be negative or a range; an alloy is written Ti-6Al-4V".into(),
+        ),
         '-' => (NotACompound, "this is a chemical system or a mixture, not one composition".into()),
         '+' | '/' | '@' | '|' => {
             (NotACompound, "this is a mixture or a composite: score each compound alone".into())
         }
-        ':' => {
-            let host = text[..at].trim();
-            (NotACompound, format!("the dopant has no amount: give one, or score the host, {host}"))
-        }
+        ':' => (NotACompound, "this colon is not between a host and its dopants: give one".into()),
         ',' if text[at..].contains([')', ']']) => {
             (NotACompound, "elements that share a site need amounts, as in (Mg0.9Fe0.1)".into())
         }
@@ -108,11 +81,6 @@ fn variable(text: &str) -> Option<char> {
 
 fn letters(text: &str, at: usize) -> InputError {
     let rest = &text[at..];
-    if let Some((span, long)) = abbreviation(text).filter(|(span, _)| span.contains(&at)) {
-        let detail =
-            format!("'{}' is an abbreviation: write it out, as {long}", &text[span.clone()]);
-        return error(InvalidFormula, span.start, detail);
-    }
     let small = rest.bytes().skip(1).take_while(u8::is_ascii_lowercase).count();
     let word = rest.get(..=small).unwrap_or(rest);
     let is_name = text.as_bytes().windows(4).any(|run| run.iter().all(u8::is_ascii_lowercase));
@@ -121,7 +89,13 @@ fn letters(text: &str, at: usize) -> InputError {
     let amount_at = at + usize::from(after_element);
     let placeholder = PLACEHOLDERS.iter().find(|p| rest.starts_with(**p) && word.len() <= p.len());
     if is_name {
-        error(InvalidFormula, at, "this looks like a name: give a formula, such as SiO2")
+        error(
+            InvalidFormula,
+            at,
+            "this looks like a name or a note: give just a formula, such as SiO2",
+        )
+    } else if text[..at].ends_with('(') && small > 0 && rest.starts_with(char::is_lowercase) {
+        error(InvalidFormula, at, format!("'{word}' is no known label or ligand: write it out"))
     } else if PAST_PLUTONIUM.contains(&word) {
         error(UnsupportedElement, at, format!("{word} is past plutonium, the last element covered"))
     } else if let Some(letter) = variable(&text[amount_at..]) {

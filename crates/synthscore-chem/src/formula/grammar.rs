@@ -10,7 +10,8 @@ use smallvec::SmallVec;
 
 use super::amount::{self, digits_end, is_water, starts_number};
 use super::explain::{self, error};
-use super::{MAX_DEPTH, Parsed, case};
+use super::oxidation::{self, NUMERALS};
+use super::slips;
 use crate::composition::Composition;
 use crate::diagnostic::InputCode::{
     AmbiguousFormula, EmptyInput, InvalidFormula, LimitExceeded, NotACompound,
@@ -19,11 +20,14 @@ use crate::diagnostic::{InputError, Warning};
 use crate::element::Element;
 
 const AMOUNTS: std::ops::RangeInclusive<f64> = 1e-12..=1e12;
-const NUMERALS: &[&str] = &["I", "II", "III", "IV", "V", "VI", "VII", "VIII"];
-/// Where `(I)` and `(V)` are oxidation states. After other elements they are iodine and vanadium.
-const MONOVALENT: &[&str] = &["Ag", "Au", "Cu", "Ga", "Hg", "In", "K", "Li", "Na", "Ni", "Tl"];
-const PENTAVALENT: &[&str] =
-    &["As", "Bi", "Cr", "Ir", "Mn", "Mo", "Nb", "Np", "P", "Re", "Ru", "Sb", "Ta", "U", "V", "W"];
+pub const MAX_DEPTH: usize = 32;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parsed {
+    pub composition: Composition,
+    /// Readings that the user may not have meant.
+    pub warnings: Vec<Warning>,
+}
 
 struct Reader<'a> {
     text: &'a str,
@@ -62,7 +66,7 @@ impl<'a> Reader<'a> {
         if composition.amounts().is_empty() {
             return Err(error(InvalidFormula, 0, "every amount is 0: was the letter O meant?"));
         }
-        self.warnings.extend(case::hint(self.text, &composition));
+        self.warnings.extend(slips::hint(self.text, &composition));
         Ok(Parsed { composition, warnings: self.warnings })
     }
 
@@ -178,6 +182,9 @@ impl<'a> Reader<'a> {
     }
 
     fn group(&mut self, depth: usize) -> Result<(), InputError> {
+        if self.bracketed_mass() {
+            return Ok(());
+        }
         let (open, first) = (self.at, self.terms.len());
         if depth == MAX_DEPTH {
             let detail = format!("brackets can be nested at most {MAX_DEPTH} deep");
@@ -189,11 +196,12 @@ impl<'a> Reader<'a> {
             return Err(error(InvalidFormula, open, "the brackets are empty"));
         }
         let mass_end = digits_end(self.text, self.at);
-        let alone = matches!(
-            self.text.as_bytes()[mass_end..],
-            [_, b')' | b']', ..] | [_, b'a'..=b'z', b')' | b']', ..]
-        );
-        if alone && self.isotope(self.at..mass_end, mass_end) {
+        // `[13C6]` and `(18O)`, but not `(2H2O)`.
+        let symbol = &self.text[mass_end..];
+        let symbol = symbol.strip_prefix(char::is_uppercase).unwrap_or("");
+        let after = symbol.strip_prefix(char::is_lowercase).unwrap_or(symbol);
+        let alone = after.trim_start_matches(char::is_numeric).starts_with([')', ']']);
+        if mass_end > self.at && alone && self.isotope(self.at..mass_end, mass_end) {
             self.at = mass_end;
         }
         if self.peek().is_some() {
@@ -245,7 +253,7 @@ impl<'a> Reader<'a> {
     /// before every amount, so `Fe 2O 3` is read, but the 2 of `CaO 2SiO2` could go either way.
     fn is_spaced_coefficient(&self) -> Result<bool, InputError> {
         let bytes = self.text.as_bytes();
-        let (_, end) = amount::number(self.text, self.at)?;
+        let (value, end) = amount::number(self.text, self.at)?;
         let amounts_after = |before: fn(&u8) -> bool| {
             bytes.windows(2).filter(|pair| before(&pair[0]) && pair[1].is_ascii_digit()).count()
         };
@@ -257,6 +265,13 @@ impl<'a> Reader<'a> {
         let is_amount = self.terms.is_empty()
             || self.peek() == Some(b'.')
             || all_spaced && amounts_after(|&byte| byte == b' ') > 1;
+        if end == bytes.len()
+            && (90.0..100.0).contains(&value)
+            && self.text.matches(' ').count() == 1
+            && self.rest().contains('.')
+        {
+            return Err(error(AmbiguousFormula, self.at, "this number could be a purity"));
+        }
         if touches_next && !is_amount {
             let detail = "this number could belong to what is before it or after it: \
                           remove the space, or put a dot (·) in its place";
@@ -269,11 +284,26 @@ impl<'a> Reader<'a> {
     fn bracketed(&mut self) -> Result<Option<f64>, InputError> {
         let [open @ (b'(' | b'[' | b'{'), b'0'..=b'9', ..] = *self.bytes() else { return Ok(None) };
         let (value, end) = amount::number(self.text, self.at + 1)?;
-        if self.text.as_bytes().get(end) != Some(&closing(open)) {
+        if self.text.as_bytes().get(end) != Some(&closing(open)) || self.bracketed_mass() {
             return Ok(None);
         }
         self.at = end + 1;
         Ok(Some(value))
+    }
+
+    /// Skips the mass number of `[15]N2O`, or of `(15)N2O`. Further in, round brackets hold amounts.
+    fn bracketed_mass(&mut self) -> bool {
+        let (start, end) = (self.at + 1, digits_end(self.text, self.at + 1));
+        let is_mass = match (self.peek(), self.text.as_bytes().get(end)) {
+            (Some(b'['), Some(b']')) => {
+                self.at == 0 || !(is_water(&self.text[end + 1..]) || self.text.ends_with(']'))
+            }
+            (Some(b'('), Some(b')')) => self.at == 0,
+            _ => false,
+        };
+        let found = is_mass && self.isotope(start..end, end + 1);
+        self.at = if found { end + 1 } else { self.at };
+        found
     }
 
     fn number(&mut self) -> Result<f64, InputError> {
@@ -293,21 +323,7 @@ impl<'a> Reader<'a> {
 
     /// Skips the state in `Fe(III)Cl3` or `Fe^3+^2O3`.
     fn oxidation_state(&mut self, element: Element) -> Result<(), InputError> {
-        let rest = self.rest().trim_start();
-        let close = match rest.as_bytes() {
-            [b'(', b'I' | b'V' | b'+' | b'1'..=b'8', ..] => ')',
-            [b'^', ..] => '^',
-            _ => return Ok(()),
-        };
-        let Some((state, after)) = rest[1..].split_once(close) else { return Ok(()) };
-        let is_state = match state {
-            "I" if close == ')' => MONOVALENT.contains(&element.symbol()),
-            "V" if close == ')' => PENTAVALENT.contains(&element.symbol()),
-            _ => NUMERALS.contains(&state) || state.trim_matches(char::is_numeric) == "+",
-        };
-        if !is_state {
-            return Ok(());
-        }
+        let Some((state, after)) = oxidation::split(element, self.rest()) else { return Ok(()) };
         // With no partner after it, the element is an ion.
         let partner = after.split('*').next().is_some_and(|part| part.contains(char::is_uppercase));
         if !partner && (self.terms.is_empty() || !NUMERALS.contains(&state)) {
@@ -346,7 +362,7 @@ impl<'a> Reader<'a> {
     }
 
     fn hydrogen_isotope(&mut self) -> Result<Element, InputError> {
-        if let Some(symbol) = case::capitalised_symbol(self.text, self.at) {
+        if let Some(symbol) = slips::capitalised_symbol(self.text, self.at) {
             let detail = format!("this could be an isotope of hydrogen or a part of {symbol}");
             return Err(error(AmbiguousFormula, self.at, format!("{detail}: write H or {symbol}")));
         }

@@ -4,44 +4,16 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::text::Text;
+use super::words;
+
 /// LaTeX commands and HTML tags that only set a style.
+#[rustfmt::skip]
 const STYLES: &[&str] = &[
-    "b",
-    "bf",
-    "ce",
-    "ch",
-    "chem",
-    "em",
-    "emph",
-    "ensuremath",
-    "i",
-    "it",
-    "left",
-    "mathbf",
-    "mathit",
-    "mathrm",
-    "mathsf",
-    "mbox",
-    "right",
-    "rm",
-    "strong",
-    "text",
-    "textbf",
-    "textit",
-    "textrm",
+    "b", "bf", "bm", "boldsymbol", "ce", "ch", "chem", "em", "emph", "ensuremath", "hbox", "i", "it",
+    "left", "mathbf", "mathit", "mathrm", "mathsf", "mbox", "operatorname", "right", "rm", "sf",
+    "strong", "text", "textbf", "textit", "textnormal", "textrm", "textsf", "textup",
 ];
-
-pub struct Plain {
-    pub text: String,
-    /// For each byte of `text`, and for its end, the character of the input that it came from.
-    positions: Vec<usize>,
-}
-
-impl Plain {
-    pub fn position(&self, byte: usize) -> usize {
-        self.positions[byte.min(self.text.len())]
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Level {
@@ -63,19 +35,22 @@ struct Cleaner {
     /// The character being read, and the one after what has been read.
     at: usize,
     next: usize,
-    plain: Plain,
+    text: Text,
+    /// In LaTeX a bare brace only groups. Anywhere else it is a bracket.
+    is_latex: bool,
     braces: Vec<Brace>,
     /// The level that markup has set, and that of the last character written.
     level: Level,
     written: Level,
 }
 
-pub fn remove(input: &str) -> Plain {
+pub fn remove(input: &str) -> Text {
     let mut cleaner = Cleaner {
         input: input.chars().collect(),
         at: 0,
         next: 0,
-        plain: Plain { text: String::new(), positions: Vec::new() },
+        text: Text::new(input.chars().count()),
+        is_latex: input.contains(['\\', '$', '_']) || input.contains("^{"),
         braces: Vec::new(),
         level: Level::Base,
         written: Level::Base,
@@ -88,8 +63,7 @@ pub fn remove(input: &str) -> Plain {
     if cleaner.written == Level::Super {
         cleaner.push('^');
     }
-    cleaner.plain.positions.push(cleaner.input.len());
-    cleaner.plain
+    cleaner.text
 }
 
 impl Cleaner {
@@ -102,6 +76,7 @@ impl Cleaner {
             '_' => self.script(Level::Sub),
             '^' => self.script(Level::Super),
             '{' if self.eat('}') => {}
+            '{' if self.is_latex => self.braces.push(Brace::Style),
             '{' => {
                 self.braces.push(Brace::Bracket);
                 self.character('{');
@@ -121,20 +96,27 @@ impl Cleaner {
 
     fn command(&mut self) {
         let name = self.take_while(char::is_ascii_alphabetic);
+        if !name.is_empty() {
+            self.take_while(|&c| c == ' ');
+        }
         match name.as_str() {
             "" => match self.input.get(self.next).copied() {
                 Some(',' | ';' | ':' | '!' | ' ' | '(' | ')') => self.next += 1,
-                Some(brace @ ('{' | '}')) => {
+                Some(escaped @ ('{' | '}' | '%')) => {
                     self.next += 1;
-                    self.character(brace);
+                    self.character(escaped);
                 }
                 _ => self.character('\\'),
             },
-            "textsubscript" => self.script(Level::Sub),
-            "textsuperscript" => self.script(Level::Super),
+            "textsubscript" | "sb" => self.script(Level::Sub),
+            "textsuperscript" | "sp" => self.script(Level::Super),
             "frac" | "tfrac" => self.open(Brace::Numerator),
             name if STYLES.contains(&name) => self.open(Brace::Style),
-            name => self.named(name, '\\'),
+            name => {
+                // `\textdelta` and `\updelta` are `\delta` in another font.
+                let plain = name.strip_prefix("text").or(name.strip_prefix("up"));
+                self.named(plain.unwrap_or(name), '\\');
+            }
         }
     }
 
@@ -166,15 +148,25 @@ impl Cleaner {
     /// Writes the character that LaTeX or HTML calls `name`, or `unknown` for the grammar to refuse.
     fn named(&mut self, name: &str, unknown: char) {
         self.character(match name {
-            "cdot" | "bullet" | "times" | "middot" | "sdot" | "bull" => '*',
-            "nbsp" | "thinsp" => ' ',
-            "minus" | "ndash" => '-',
+            "cdot" | "cdotp" | "periodcentered" | "bullet" | "times" | "middot" | "sdot"
+            | "bull" => '*',
+            "nbsp" | "thinsp" | "thinspace" | "quad" => ' ',
+            "minus" | "ndash" | "endash" => '-',
             "pm" | "plusmn" => '±',
-            _ => super::phase::greek_letter(name).unwrap_or(unknown),
+            "ge" | "geq" => '≥',
+            "gt" => '>',
+            "lt" => '<',
+            "prime" => '′',
+            _ => words::greek_letter(name).unwrap_or(unknown),
         });
     }
 
     fn script(&mut self, level: Level) {
+        // Keeps the 2 and the 3 of `{Mg(OH)_2}_3` apart.
+        let follows_group = matches!(self.input[..self.at], [.., before, '}'] if before != '{');
+        if level == Level::Sub && follows_group && self.text.ends_with(char::is_numeric) {
+            self.text.push(' ', self.at);
+        }
         if self.eat('{') {
             self.braces.push(Brace::Script);
             self.level = level;
@@ -183,7 +175,7 @@ impl Cleaner {
         let signed = level == Level::Super;
         let script = self.take_while(|&c| c.is_ascii_digit() || signed && "+-−".contains(c));
         if script.is_empty()
-            && (signed || !matches!(self.input.get(self.next), Some('(' | 'a'..='z')))
+            && (signed || !matches!(self.input.get(self.next), Some('(' | '\\' | 'δ' | 'a'..='z')))
         {
             return self.push(self.input[self.at]);
         }
@@ -208,7 +200,12 @@ impl Cleaner {
             '·' | '•' | '∙' | '・' | '･' | '⋅' | '‧' | '∗' | '×' | '●' | '\u{387}' => {
                 self.put('*', level)
             }
+            // LaTeX writes a dash as two hyphens.
+            '-' if self.text.ends_with('-') && self.is_latex => {}
             '‐'..='―' | '−' | '⁻' | '₋' => self.put('-', level),
+            'ⁱ' | 'ⁿ' | 'ᵗ' | 'ˢ' => {
+                character.nfkc().for_each(|plain| self.put(plain, level))
+            }
             '⁄' | '∕' => self.put('/', level),
             '【' | '〔' => self.put('[', level),
             '】' | '〕' => self.put(']', level),
@@ -226,7 +223,7 @@ impl Cleaner {
     /// Writes ½ as `1/2`, and the mixed number of `·2½H2O` as `2.5`.
     fn fraction(&mut self, character: char) {
         let fraction: String = character.nfkc().map(|c| if c == '⁄' { '/' } else { c }).collect();
-        let text = &self.plain.text;
+        let text = &self.text;
         let before = text.trim_end_matches(|c: char| c.is_ascii_digit());
         let after_digit = before.len() < text.len();
         let decimals = match character {
@@ -248,7 +245,7 @@ impl Cleaner {
             self.push('^');
         }
         // Keeps the 4 and the 5 of `CuSO₄5H₂O` apart.
-        let after_digit = self.plain.text.ends_with(|c: char| c.is_ascii_digit());
+        let after_digit = self.text.ends_with(|c: char| c.is_ascii_digit());
         if level != self.written
             && level != Level::Super
             && after_digit
@@ -261,8 +258,7 @@ impl Cleaner {
     }
 
     fn push(&mut self, character: char) {
-        self.plain.text.push(character);
-        self.plain.positions.resize(self.plain.text.len(), self.at);
+        self.text.push(character, self.at);
     }
 
     fn open(&mut self, brace: Brace) {

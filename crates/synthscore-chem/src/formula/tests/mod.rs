@@ -1,3 +1,5 @@
+mod printed;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -11,7 +13,7 @@ fn reduced(formula: &str) -> Reduced {
 
 #[test]
 fn the_listed_cases_are_read_or_refused() {
-    for line in include_str!("../../../../tests/cases/formulas.jsonl").lines() {
+    for line in include_str!("../../../../../tests/cases/formulas.jsonl").lines() {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
         let parsed = parse(case["input"].as_str().unwrap());
         let Some(expected) = case["expect"].as_object() else {
@@ -87,7 +89,6 @@ fn typed_forms_read_as_their_plain_spelling() {
         ("tio2", "TiO2", "recased"),
         ("y2o3", "Y2O3", "recased"),
         ("SIO2", "O2IS", "possible_typo"),
-        ("YBCO", "OCBY", "possible_typo"),
         ("CO3O4", "CO7", "possible_typo"),
         ("LiFePo4", "Po4LiFe", "possible_typo"),
     ] {
@@ -124,18 +125,13 @@ fn errors_name_the_cause_and_the_position() {
         ("LixCoO2", 2, "'x'"),
         ("KxFe2As2", 1, "'x'"),
         ("FeyO", 2, "'y'"),
-        ("SrFeO3−δ", 7, "'δ'"),
         ("(C2H4)n", 6, "'n'"),
         ("REBa2Cu3O7", 0, "'RE'"),
         ("RNiO3", 0, "'R'"),
         ("ASnO3", 0, "'A'"),
         ("LiMO2", 2, "'M'"),
         ("MO2", 0, "'M'"),
-        ("MAPbI3", 0, "CH3NH3"),
-        ("CuPc", 2, "abbreviation"),
-        ("Y2O3:Eu", 4, "host, Y2O3"),
         ("Fe3O4@SiO2", 5, "composite"),
-        ("60Sn-40Pb", 4, "weight"),
         ("CfO2", 0, "plutonium"),
         ("sio2", 0, "SiO2 or SIO2"),
         ("TBD", 0, "Tb"),
@@ -157,24 +153,6 @@ fn limits_are_exact() {
     assert!(parse(&"Ｈ".repeat(MAX_CHARACTERS)).is_ok());
     for past in [nested(MAX_DEPTH + 1), "H".repeat(MAX_CHARACTERS + 1)] {
         assert_eq!(parse(&past).unwrap_err().code, InputCode::LimitExceeded);
-    }
-}
-
-#[test]
-fn reduced_formulas_are_readable() {
-    for (typed, shown) in [
-        ("CuSO4·5H2O", "CuH10SO9"),
-        ("Fe0.5O", "FeO2"),
-        ("Fe0.1Fe0.2O0.3", "FeO"),
-        ("LiNi1/3Mn1/3Co1/3O2", "Li3MnCoNiO6"),
-        ("LiNi0.333333333333Mn0.666666666667O2", "Li3Mn2NiO6"),
-        ("La0.67Sr0.33MnO3", "Sr0.33La0.67MnO3"),
-        ("LiFe0.99Mn0.01PO4", "LiMn0.01Fe0.99PO4"),
-        ("YBa2Cu3O6.93", "Ba2YCu3O6.93"),
-        ("Fe0.00009Ni0.99991", "Fe0.00009Ni0.99991"),
-        ("C60", "C"),
-    ] {
-        assert_eq!(reduced(typed).to_string(), shown);
     }
 }
 
@@ -206,7 +184,7 @@ proptest! {
 
     #[test]
     fn any_text_is_read_or_refused_in_place(
-        typed in "(Fe|O|H2O|I|D|Cu|[a-z]|[0-9]|[-+.,/*@^_ (){}\\[\\]<>&\\\\$]|[·₂²⁺½αδО]|<sub>|\\\\ce\\{){0,10}",
+        typed in "(Fe|O|H2O|I|D|Cu|Ac|Pr|Bu|MA|Me|N|:|%|wt|, |nm|[a-z]|[0-9]|[-+.,/*@^_ (){}\\[\\]<>&\\\\$]|[·₂²⁺½αδО]|<sub>|\\\\ce\\{){0,10}",
     ) {
         match parse(&typed) {
             Ok(parsed) => {
