@@ -16,12 +16,14 @@
 //! # Ok::<(), synthscore_chem::diagnostic::InputError>(())
 //! ```
 
+pub mod bonding;
 pub mod charge;
 pub mod composition;
 pub mod diagnostic;
 pub mod element;
 pub mod formula;
 pub mod geometry;
+pub mod mol2;
 pub mod molecule;
 #[cfg(feature = "openapi")]
 mod schema;

@@ -1,9 +1,10 @@
 //! What keeps the work on one molecule short. Checked before chematic sees it.
 
+use std::collections::BTreeSet;
+
 use chematic_perception::relevant_cycles_from_graph;
 
 use super::graph::{Graph, Order};
-use super::rings::Ring;
 use crate::diagnostic::{InputCode, InputError};
 
 pub const MAX_CHARACTERS: usize = 10_000;
@@ -49,14 +50,17 @@ pub fn rings(graph: &Graph) -> Option<Vec<Vec<usize>>> {
 fn ring_sets(graph: &Graph, rings: &[Vec<usize>]) -> f64 {
     let may_be_flat = |&atom: &usize| graph.connections(atom) <= 3;
     let flat = rings.iter().filter(|ring| ring.len() <= 24 && ring.iter().all(may_be_flat));
-    let mut left: Vec<_> = flat.map(|ring| Ring::new(graph, ring)).collect();
+    let bonds = |ring: &[usize]| -> BTreeSet<_> {
+        ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&a, &b)| (a.min(b), a.max(b))).collect()
+    };
+    let mut left: Vec<_> = flat.map(|ring| bonds(ring)).collect();
     let mut sets = 0.0;
     while let Some(first) = left.pop() {
         // Rings are fused where they share just one bond.
         let (mut open, mut size) = (vec![first], 0usize);
         while let Some(ring) = open.pop() {
             size += 1;
-            open.extend(left.extract_if(.., |other| ring.shared_bonds(other) == 1));
+            open.extend(left.extract_if(.., |other| ring.intersection(other).take(2).count() == 1));
         }
         sets += (0..6).map(|k| size.saturating_sub(k) as f64 / (k + 1) as f64).product::<f64>();
     }

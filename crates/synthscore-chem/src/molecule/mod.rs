@@ -8,10 +8,12 @@ mod charges;
 mod descriptors;
 mod drawing;
 mod exchange;
+mod extensions;
 mod fragment;
 mod graph;
 mod groups;
 mod handedness;
+mod isomers;
 mod limits;
 mod morgan;
 mod notation;
@@ -26,6 +28,8 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
+
 use chematic_chem::SaScoreTable;
 use chematic_core::Element;
 use chematic_core::atomic_weight::{rdkit_average_atomic_weight, rdkit_isotope_mass};
@@ -34,6 +38,7 @@ use smallvec::SmallVec;
 pub use self::descriptors::DESCRIPTORS;
 use self::graph::{CARBON, CLASS_RADIUS, Graph, HYDROGEN};
 pub use self::groups::{Group, GroupKind, Groups};
+use self::isomers::StereoGroups;
 pub use self::morgan::{Environment, Hydrogens};
 pub use self::rings::RingComplexity;
 pub use self::smarts::Smarts;
@@ -44,23 +49,37 @@ use crate::diagnostic::{InputError, Warning};
 pub struct Molecule {
     smiles: String,
     graph: Graph,
+    stereo_groups: Option<Box<StereoGroups>>,
     warnings: Vec<Warning>,
 }
 
 impl Molecule {
     pub fn parse(input: &str) -> Result<Self, InputError> {
         let mut warnings = Vec::new();
-        let structure = notation::read(input, &mut warnings)?;
+        let (structure, stereo_groups) = notation::read(input, &mut warnings)?;
         // A position in a rewritten SMILES would mean nothing to the sender.
         let structure = standardise::standardise(structure, &mut warnings)
             .map_err(|error| InputError { position: None, ..error })?;
         warnings.extend(oddities(&structure.graph));
-        Ok(Self { smiles: structure.smiles, graph: structure.graph, warnings })
+        Ok(Self { smiles: structure.smiles, graph: structure.graph, stereo_groups, warnings })
     }
 
     /// The input's own SMILES, unless standardising changed it.
     pub fn smiles(&self) -> &str {
         &self.smiles
+    }
+
+    /// Whether it is a racemate or the like, of which `smiles` shows one isomer.
+    pub fn has_stereo_groups(&self) -> bool {
+        self.stereo_groups.is_some()
+    }
+
+    /// `smiles`, with a CXSMILES block for its stereo groups if it has any.
+    pub fn cx_smiles(&self) -> Cow<'_, str> {
+        match &self.stereo_groups {
+            Some(groups) => groups.cx_smiles(&self.smiles).into(),
+            None => self.smiles().into(),
+        }
     }
 
     pub fn warnings(&self) -> &[Warning] {
@@ -83,6 +102,11 @@ impl Molecule {
 
     /// Cheap, and equal for every spelling. It tells most stereoisomers apart.
     pub fn stereo_hash(&self) -> u64 {
+        if let Some(groups) = &self.stereo_groups {
+            // Either hand of a racemate may be the one drawn.
+            let first = groups.isomers().into_iter().flatten().flatten().next();
+            return first.and_then(|first| Self::parse(&first).ok()).map_or(0, |m| m.stereo_hash());
+        }
         let respelled = || {
             let own = structure::Structure::read(&self.smiles).ok()?.respelled().ok()?;
             handedness::hash(&own.smiles, &own.graph)
@@ -93,6 +117,14 @@ impl Molecule {
     /// RDKit's canonical SMILES. It costs many times what scoring does.
     pub fn canonical(&self) -> String {
         strict::canonical(&self.smiles).unwrap_or_else(|_| self.smiles.clone())
+    }
+
+    /// Equal just for the same substance: `canonical`, or the isomers that its stereo groups allow.
+    pub fn identity(&self) -> String {
+        let Some(groups) = &self.stereo_groups else { return self.canonical() };
+        let Some(compounds) = groups.isomers() else { return self.cx_smiles().into_owned() };
+        let mixtures = compounds.into_iter().map(|isomers| Vec::from_iter(isomers).join(" and "));
+        mixtures.collect::<Vec<_>>().join(" or ")
     }
 
     /// In Hill order, hydrogens included.

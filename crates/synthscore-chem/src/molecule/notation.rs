@@ -1,5 +1,7 @@
 //! What surrounds a SMILES as people send it: blanks, a name, a CXSMILES block, or something else.
 
+use super::extensions;
+use super::isomers::StereoGroups;
 use super::limits::{self, MAX_CHARACTERS};
 use super::structure::Structure;
 use super::syntax::{self, invalid};
@@ -10,12 +12,15 @@ fn is_invisible(character: char) -> bool {
     matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
 }
 
-pub fn read(input: &str, warnings: &mut Vec<Warning>) -> Result<Structure, InputError> {
+/// A structure, and the groups of stereocentres that its CXSMILES block gives.
+type Reading = (Structure, Option<Box<StereoGroups>>);
+
+pub fn read(input: &str, warnings: &mut Vec<Warning>) -> Result<Reading, InputError> {
     if input.len() > MAX_CHARACTERS && input.trim().chars().nth(MAX_CHARACTERS).is_some() {
         return Err(limits::exceeded(MAX_CHARACTERS, "characters"));
     }
     if !input.is_empty() && input.bytes().fold(true, |all, byte| all & byte.is_ascii_graphic()) {
-        return Structure::read(input).map_err(|error| explain(input, error));
+        return Ok((Structure::read(input).map_err(|error| explain(input, error))?, None));
     }
     let kept = || {
         let visible = input.chars().enumerate().filter(|&(_, character)| !is_invisible(character));
@@ -32,7 +37,7 @@ pub fn read(input: &str, warnings: &mut Vec<Warning>) -> Result<Structure, Input
 }
 
 /// Positions in errors are bytes of `line`.
-fn read_line(line: &str, warnings: &mut Vec<Warning>) -> Result<Structure, InputError> {
+fn read_line(line: &str, warnings: &mut Vec<Warning>) -> Result<Reading, InputError> {
     if line.is_empty() {
         return Err(InputError::new(InputCode::EmptyInput, "the SMILES is empty"));
     }
@@ -41,20 +46,22 @@ fn read_line(line: &str, warnings: &mut Vec<Warning>) -> Result<Structure, Input
     if let Some(cause) = stray_space(smiles, rest) {
         return Err(invalid(smiles.len(), cause));
     }
-    let structure = Structure::read(smiles).map_err(|error| explain(smiles, error))?;
+    let mut structure = Structure::read(smiles).map_err(|error| explain(smiles, error))?;
+    let mut groups = None;
     if let Some(block) = rest.strip_prefix('|') {
         let start = line.len() - rest.len();
         let (block, name) = block
             .split_once('|')
             .ok_or_else(|| invalid(start, "this CXSMILES block is never closed"))?;
-        check_extensions(block, &structure, warnings).map_err(|error| error.at(start))?;
+        (structure, groups) =
+            extensions::read(block, structure, warnings).map_err(|error| error.at(start))?;
         rest = name.trim_start();
     }
     if !rest.is_empty() {
         let detail = "the text after the SMILES was taken for a name and ignored";
         warnings.push(Warning::new("text_ignored", detail));
     }
-    Ok(structure)
+    Ok((structure, groups.map(Box::new)))
 }
 
 /// Why the blank after `smiles` cannot be the one before a name.
@@ -68,50 +75,6 @@ fn stray_space(smiles: &str, rest: &str) -> Option<&'static str> {
         next.starts_with('.') || reads(next) || reads(&rest.split_whitespace().collect::<String>());
     continues
         .then_some("the SMILES seems to go on after this space; remove it, or the text after it")
-}
-
-/// Refuses CXSMILES fields that would make it another structure than the one drawn.
-fn check_extensions(
-    block: &str,
-    structure: &Structure,
-    warnings: &mut Vec<Warning>,
-) -> Result<(), InputError> {
-    let indefinite = |what: &str| {
-        let detail =
-            format!("its CXSMILES block marks {what}, so this is not one compound as drawn");
-        Err(InputError::new(InputCode::NotACompound, detail))
-    };
-    let mut fields = String::new();
-    for (index, part) in block.split('$').enumerate() {
-        if index % 2 == 0 {
-            fields.push_str(part);
-        } else if !part.starts_with("_AV:") && part.bytes().any(|byte| byte != b';') {
-            return indefinite("atoms as placeholders");
-        }
-    }
-    let mut grouped = false;
-    for field in fields.split(',') {
-        let name = field.split(':').next().unwrap_or_default();
-        match name.trim_end_matches(|character: char| character.is_ascii_digit()) {
-            "&" | "o" | "r" => grouped = true,
-            "a" | "c" | "t" | "ctu" | "w" | "wU" | "wD" | "f" | "lp" | "LP" | "atomProp" => {}
-            "^" if (0..structure.graph.atoms.len())
-                .any(|atom| structure.graph.is_radical(atom)) => {}
-            "^" => return indefinite("a radical that the SMILES does not show"),
-            "Sg" | "LN" => return indefinite("a repeating unit"),
-            "m" => return indefinite("a bond with no fixed position"),
-            // Anything else that starts with no letter is a coordinate or the rest of a list.
-            other if other.starts_with(char::is_alphabetic) => {
-                return indefinite(&format!("a feature ('{other}') that is not read"));
-            }
-            _ => {}
-        }
-    }
-    if grouped {
-        let detail = "its stereochemistry is marked as racemic or relative; it was scored as drawn";
-        warnings.push(Warning::new("stereo_as_drawn", detail));
-    }
-    Ok(())
 }
 
 /// Names what was sent instead of a SMILES, where that helps more than the first fault does.
