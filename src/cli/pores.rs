@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An XYZ, MOL or PDB file, or - for standard input
+    /// An XYZ, MOL, MOL2 or PDB file, or - for standard input
     file: PathBuf,
     #[command(flatten)]
     output: Output,
@@ -36,6 +36,7 @@ pub fn run(args: Args, settings: &Settings) -> anyhow::Result<()> {
     let mut columns = Columns::new(&[]);
     columns
         .add(As::Number, &["pore_diameter", "pore_diameter_opt", "max_diameter"])
-        .add(As::List, &["windows"]);
+        .add(As::List, &["windows"])
+        .add(As::Codes, &["warnings"]);
     args.output.write_rows(columns, [pores])
 }

@@ -3,9 +3,9 @@
 use rand::{Rng, RngExt};
 use synthscore_chem::geometry::{Bond, Graph, Vec3};
 
-use super::Topology;
 use super::block::{BuildingBlock, Site};
-use super::stereo::{Side, Stereo};
+use super::stereo::{CisTrans, Stereo};
+use super::topology::Topology;
 
 /// No two blocks start with atoms nearer than this (Å).
 const CLEARANCE: f64 = 2.2;
@@ -14,7 +14,7 @@ const CLEARANCE: f64 = 2.2;
 struct Member {
     /// 0 on a vertex, 1 for a linker.
     kind: usize,
-    place: Vec3,
+    centre: Vec3,
     /// The members that it is bonded to. Three run anticlockwise, seen from outside.
     partners: Vec<usize>,
     /// The site that bonds to each partner.
@@ -49,18 +49,18 @@ impl<'a> Assembly<'a> {
         };
         let layout = topology.layout();
         let first_linker = layout.vertices.len();
-        for (vertex, &place) in layout.vertices.iter().enumerate() {
+        for (vertex, &centre) in layout.vertices.iter().enumerate() {
             let linkers = layout.linkers.iter().zip(first_linker..);
             let partners = linkers.filter(|(linker, _)| linker.1.contains(&vertex));
-            let (places, mut partners): (Vec<_>, Vec<_>) =
+            let (centres, mut partners): (Vec<_>, Vec<_>) =
                 partners.map(|(linker, member)| (Vec3(linker.0), member)).unzip();
-            if normal(&places).dot(Vec3(place)) < 0.0 {
+            if normal(&centres).dot(Vec3(centre)) < 0.0 {
                 partners.swap(1, 2);
             }
-            assembly.add(0, Vec3(place), partners);
+            assembly.add(0, Vec3(centre), partners);
         }
-        for &(place, vertices) in layout.linkers {
-            assembly.add(1, Vec3(place), vertices.to_vec());
+        for &(centre, vertices) in layout.linkers {
+            assembly.add(1, Vec3(centre), vertices.to_vec());
         }
         for linker in first_linker..assembly.members.len() {
             assembly.join(linker);
@@ -68,7 +68,7 @@ impl<'a> Assembly<'a> {
         assembly
     }
 
-    fn add(&mut self, kind: usize, place: Vec3, partners: Vec<usize>) {
+    fn add(&mut self, kind: usize, centre: Vec3, partners: Vec<usize>) {
         let block = self.blocks[kind];
         let mut sites: Vec<_> = (0..block.sites.len()).collect();
         // A bowl-shaped block must face inwards, which fixes the order of its sites.
@@ -88,7 +88,7 @@ impl<'a> Assembly<'a> {
             self.graph.bonds.extend(ends.map(|ends| Bond { atoms: ends.into(), order }));
         }
         self.stereo.extend(&block.stereo, |atom| atoms[atom]);
-        self.members.push(Member { kind, place, partners, sites, atoms });
+        self.members.push(Member { kind, centre, partners, sites, atoms });
     }
 
     /// Forms a linker's imine bonds, all E.
@@ -99,7 +99,7 @@ impl<'a> Assembly<'a> {
             let (site, [d, c]) = self.site_towards(vertex, linker);
             self.graph.bonds.push(Bond { atoms: [b, c], order: 2 });
             self.imines.push([b, c]);
-            self.stereo.double_bonds.push(Side { atoms: [a, b, c, d], sign: -1.0 });
+            self.stereo.double_bonds.push(CisTrans { atoms: [a, b, c, d], sign: -1.0 });
             ends.push((own_site, format!("{}{}", char::from(b'A' + vertex as u8), site + 1)));
         }
         ends.sort();
@@ -114,29 +114,30 @@ impl<'a> Assembly<'a> {
         (site, [anchor, bonder].map(|atom| atoms[atom].expect("only water leaves")))
     }
 
-    /// Positions with the blocks in their places and the imine bonds still open. Odd starts are
+    /// Positions with the blocks where the topology has them and the imine bonds still open. Odd starts are
     /// inside out, since a nearly flat block may face either way. From the third start on,
     /// conformers and twists vary, alike for all copies, because the best cages are symmetric.
-    pub fn place(&self, start: usize, random: &mut impl Rng) -> Vec<Vec3> {
+    pub fn starting_positions(&self, start: usize, random: &mut impl Rng) -> Vec<Vec3> {
         let poses = self.blocks.map(|block| {
             let twist = if block.sites.len() == 3 { 0.5 } else { 1.5 };
             let conformer = random.random_range(0..block.conformers.len());
             if start < 2 { (0, 0.0) } else { (conformer, random.random_range(-twist..twist)) }
         });
         let sign = if start.is_multiple_of(2) { 1.0 } else { -1.0 };
-        let places: Vec<_> = self.members.iter().map(|member| member.place * sign).collect();
-        let members = self.members.iter().zip(&places);
+        let centres: Vec<_> = self.members.iter().map(|member| member.centre * sign).collect();
+        let members = self.members.iter().zip(&centres);
         let oriented: Vec<_> = members
-            .map(|(member, &place)| {
-                let partners: Vec<_> = member.partners.iter().map(|&other| places[other]).collect();
-                self.orient(member, frame(&partners, place), poses[member.kind])
+            .map(|(member, &centre)| {
+                let partners: Vec<_> =
+                    member.partners.iter().map(|&other| centres[other]).collect();
+                self.orient(member, frame(&partners, centre), poses[member.kind])
             })
             .collect();
         let at_scale = |scale: f64| -> Vec<Vec<Vec3>> {
-            let shifted = |(atoms, &place): (&Vec<Vec3>, &Vec3)| {
-                atoms.iter().map(|&atom| atom + place * scale).collect()
+            let shifted = |(atoms, &centre): (&Vec<Vec3>, &Vec3)| {
+                atoms.iter().map(|&atom| atom + centre * scale).collect()
             };
-            oriented.iter().zip(&places).map(shifted).collect()
+            oriented.iter().zip(&centres).map(shifted).collect()
         };
         // Draw the blocks in from afar, until they touch or their bonders start to pass each other.
         let widest = oriented.iter().flatten().map(|atom| atom.length()).fold(0.0, f64::max);

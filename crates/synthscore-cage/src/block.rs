@@ -3,10 +3,11 @@
 use synthscore_chem::geometry::{Element, Embedder, Graph, Terms, Vec3};
 use synthscore_chem::molecule::{Group, GroupKind, Molecule};
 
-use super::field::{ForceField, to_points, to_position};
+use super::error::{CageError, KeepGoing, failed};
+use super::field::ForceField;
+use super::point::{to_points, to_position};
 use super::quench::{Tolerance, quench};
 use super::stereo::{Stereo, is_intact};
-use super::{CageError, KeepGoing, failed};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {

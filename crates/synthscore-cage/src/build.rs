@@ -2,15 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
+use synthscore_chem::geometry::FieldKind;
 use synthscore_chem::molecule::Molecule;
 
 use super::assembly::Assembly;
 use super::block::{BuildingBlock, Role};
-use super::search::search;
-use super::{
-    Blocks, CageError, Effort, FieldKind, KeepGoing, Label, Structure, Topology, formula_and_mass,
-    pores,
-};
+use super::error::{CageError, KeepGoing};
+use super::formula::formula_and_mass;
+use super::pores::{self, Label};
+use super::search::{Effort, search};
+use super::structure::Structure;
+use super::topology::{Blocks, Topology};
 
 /// The most atoms that a cage may have, hydrogens included.
 pub const MAX_CAGE_ATOMS: u32 = 2_000;
@@ -75,8 +77,9 @@ pub struct Isomer {
 /// the search, so it should be cheap.
 pub fn build(request: &CageRequest, keep_going: &dyn Fn() -> bool) -> Result<Cage, CageError> {
     let keep_going = KeepGoing(keep_going);
-    let aldehyde = Molecule::parse(request.aldehyde).map_err(blame(Role::Aldehyde))?;
-    let amine = Molecule::parse(request.amine).map_err(blame(Role::Amine { aromatic: false }))?;
+    let aldehyde = Molecule::parse(request.aldehyde).map_err(in_precursor(Role::Aldehyde))?;
+    let amine =
+        Molecule::parse(request.amine).map_err(in_precursor(Role::Amine { aromatic: false }))?;
     let (topology, blocks, amine_role) = fit(request.topology, &aldehyde, &amine)?;
     check_size(&aldehyde, &amine, blocks)?;
     let (formula, mass) = formula_and_mass(
@@ -89,13 +92,13 @@ pub fn build(request: &CageRequest, keep_going: &dyn Fn() -> bool) -> Result<Cag
 
     let as_read = [aldehyde.warnings(), amine.warnings()].concat();
     let block =
-        |molecule, role| BuildingBlock::new(molecule, role, keep_going).map_err(blame(role));
+        |molecule, role| BuildingBlock::new(molecule, role, keep_going).map_err(in_precursor(role));
     let (aldehyde, amine) = (block(&aldehyde, Role::Aldehyde)?, block(&amine, amine_role)?);
     let assembly = Assembly::new(topology, &aldehyde, &amine);
     let outcome = search(&assembly, request.effort, request.seed, keep_going)?;
     let arrangement = assembly.arrangement.join(" ");
     let structure = Structure::centred(assembly.graph, &outcome.positions);
-    let pores = pores(&structure)?;
+    let pores = pores::measure(&structure)?;
 
     let mut warnings: Vec<_> =
         choices(&aldehyde, Role::Aldehyde).chain(choices(&amine, amine_role)).collect();
@@ -123,7 +126,7 @@ pub fn build(request: &CageRequest, keep_going: &dyn Fn() -> bool) -> Result<Cag
 }
 
 /// Names the precursor that an error is about.
-fn blame<E: Into<CageError>>(role: Role) -> impl Fn(E) -> CageError {
+fn in_precursor<E: Into<CageError>>(role: Role) -> impl Fn(E) -> CageError {
     move |error| match error.into() {
         CageError::Input(error) => {
             InputError { detail: format!("The {}: {}", role.name(), error.detail), ..error }.into()

@@ -5,7 +5,8 @@ use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
 use synthscore_chem::geometry::{Atom, Vec3};
 
-use super::field::{ForceField, Point, to_position};
+use super::field::ForceField;
+use super::point::{Point, to_position};
 
 const TIME_STEP: f32 = 0.002;
 pub const STEPS_PER_PICOSECOND: usize = 500;

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use synthscore_chem::geometry::Element;
 
-use super::Blocks;
+use super::topology::Blocks;
 
 /// The Hill formula and the mass of a cage, from each precursor's element counts (hydrogens
 /// included) and mass. Each imine loses one water.

@@ -22,9 +22,10 @@ mod assembly;
 mod block;
 mod build;
 pub mod dynamics;
+mod error;
 pub mod field;
 mod formula;
-mod label;
+mod point;
 mod pores;
 mod quench;
 mod search;
@@ -35,34 +36,10 @@ mod tests;
 mod topology;
 
 pub use build::{Cage, CageReport, CageRequest, Isomer, MAX_CAGE_ATOMS, build};
+pub use error::CageError;
 pub use formula::formula_and_mass;
-pub use label::Label;
-pub use pores::{Pores, pores};
+pub use pores::{Label, Pores, pores};
 pub use search::Effort;
 pub use structure::{MAX_STRUCTURE_ATOMS, Structure};
-pub use topology::{Blocks, Topology};
-
-use synthscore_chem::diagnostic::{InputCode, InputError};
 pub use synthscore_chem::geometry::FieldKind;
-
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum CageError {
-    #[error(transparent)]
-    Input(#[from] InputError),
-    #[error("the build was stopped")]
-    Stopped,
-}
-
-fn failed(detail: &str) -> CageError {
-    InputError::new(InputCode::CageFailed, detail).into()
-}
-
-/// The caller's say on whether a build should carry on.
-#[derive(Clone, Copy)]
-struct KeepGoing<'a>(&'a dyn Fn() -> bool);
-
-impl KeepGoing<'_> {
-    fn check(self) -> Result<(), CageError> {
-        if self.0() { Ok(()) } else { Err(CageError::Stopped) }
-    }
-}
+pub use topology::{Blocks, Topology};

@@ -8,8 +8,9 @@ use std::collections::VecDeque;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
-use super::field::{ForceField, Point};
-use super::{CageError, KeepGoing};
+use super::error::{CageError, KeepGoing};
+use super::field::ForceField;
+use super::point::Point;
 
 /// How many past steps shape the next one.
 const MEMORY: usize = 8;

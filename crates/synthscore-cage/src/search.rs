@@ -7,10 +7,11 @@ use synthscore_chem::geometry::{Bend, FieldKind, Stretch, Terms, Vec3};
 
 use super::assembly::Assembly;
 use super::dynamics::{Dynamics, STEPS_PER_PICOSECOND};
-use super::field::{ForceField, Point, to_points, to_position};
+use super::error::{CageError, KeepGoing, failed};
+use super::field::ForceField;
+use super::point::{Point, to_points, to_position};
 use super::quench::{Tolerance, quench};
 use super::stereo::{Stereo, is_intact};
-use super::{CageError, KeepGoing, failed};
 
 /// In kelvin.
 const TEMPERATURE: f32 = 700.0;
@@ -102,7 +103,7 @@ pub fn search(
     keep_going: KeepGoing,
 ) -> Result<Outcome, CageError> {
     let mut random = Pcg64Mcg::seed_from_u64(seed);
-    let placed = assembly.place(0, &mut random);
+    let placed = assembly.starting_positions(0, &mut random);
     keep_going.check()?;
     let mut terms = Terms::new(&assembly.graph, &placed)?;
     keep_going.check()?;
@@ -151,7 +152,7 @@ impl Search<'_> {
             if tried >= wanted && !starts.is_empty() {
                 break;
             }
-            let placed = self.assembly.place(tried, &mut self.random);
+            let placed = self.assembly.starting_positions(tried, &mut self.random);
             let closed = self.close(to_points(&placed))?;
             starts.extend(self.minimum(closed, Tolerance::RANKING)?);
         }

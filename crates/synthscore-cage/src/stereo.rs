@@ -2,7 +2,7 @@
 
 use synthscore_chem::geometry::{Atom, Element, Graph, Stretch, Vec3};
 
-use super::field::{Point, to_position};
+use super::point::{Point, to_position};
 
 /// The bonds from the first atom to the other three span a positive volume.
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +14,7 @@ pub struct Handedness {
 
 /// The outer atoms are cis (`sign` 1) or trans (`sign` -1) across a double bond.
 #[derive(Clone, Copy, Debug)]
-pub struct Side {
+pub struct CisTrans {
     pub atoms: [usize; 4],
     pub sign: f64,
 }
@@ -22,7 +22,7 @@ pub struct Side {
 #[derive(Clone, Debug, Default)]
 pub struct Stereo {
     pub centres: Vec<Handedness>,
-    pub double_bonds: Vec<Side>,
+    pub double_bonds: Vec<CisTrans>,
 }
 
 impl Stereo {
@@ -55,7 +55,7 @@ impl Stereo {
         }
         for &atoms in double_bonds {
             let sign = Vec3::dihedral_cosine(atoms.map(|atom| positions[atom])).signum();
-            stereo.double_bonds.push(Side { atoms, sign });
+            stereo.double_bonds.push(CisTrans { atoms, sign });
         }
         stereo
     }
@@ -69,7 +69,8 @@ impl Stereo {
         self.centres
             .extend(centres.filter_map(|c| Some(Handedness { atoms: all(c.atoms)?, ..*c })));
         let bonds = block.double_bonds.iter();
-        self.double_bonds.extend(bonds.filter_map(|b| Some(Side { atoms: all(b.atoms)?, ..*b })));
+        self.double_bonds
+            .extend(bonds.filter_map(|b| Some(CisTrans { atoms: all(b.atoms)?, ..*b })));
     }
 
     /// Whether every centre is clearly the right way round, and every double bond within 60°.

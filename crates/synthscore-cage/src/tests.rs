@@ -2,7 +2,10 @@
 
 use std::cell::Cell;
 
+use synthscore_chem::diagnostic::{InputCode, InputError};
+
 use super::*;
+use crate::error::KeepGoing;
 
 const TRIALDEHYDE: &str = "O=Cc1cc(C=O)cc(C=O)c1";
 const DIALDEHYDE: &str = "O=Cc1cccc(C=O)c1";
@@ -119,7 +122,8 @@ fn every_topology_joins_all_its_groups_and_loses_their_water() {
         assert_eq!(assembly.graph.atoms.len() as u32, atoms - 3 * blocks.imines);
         assert_eq!(assembly.imines.len() as u32, blocks.imines);
         for start in 0..4 {
-            let placed = assembly.place(start, &mut rand_pcg::Pcg64Mcg::seed_from_u64(0));
+            let placed =
+                assembly.starting_positions(start, &mut rand_pcg::Pcg64Mcg::seed_from_u64(0));
             let gap = |&[a, b]: &[usize; 2]| (placed[a] - placed[b]).length();
             let widest = assembly.imines.iter().map(gap).fold(0.0, f64::max);
             assert!(widest < 12.0, "{topology} starts with a gap of {widest} Å");

@@ -6,8 +6,9 @@ use std::marker::PhantomData;
 use fearless_simd::prelude::*;
 use synthscore_chem::geometry::{Bend, CosineBend, OutOfPlane, Stretch, Torsion};
 
-use super::lanes::{LANES, Lanes, Line, Point, Vectors, acos, complement, polynomial};
-use crate::stereo::{Handedness, Side};
+use super::lanes::{LANES, Lanes, Line, Vectors, acos, complement, polynomial};
+use crate::point::Point;
+use crate::stereo::{CisTrans, Handedness};
 
 /// The energy in each lane, and its gradient at each of the term's atoms.
 type Evaluated<S, const ATOMS: usize> = (Lanes<S>, [Vectors<S>; ATOMS]);
@@ -200,7 +201,7 @@ impl Potential<4, 2> for Handedness {
 }
 
 /// Nothing until the double bond twists by 45°, and then a slope all the way to the wrong side.
-impl Potential<4, 2> for Side {
+impl Potential<4, 2> for CisTrans {
     fn pack(&self) -> ([usize; 4], [f64; 2]) {
         (self.atoms, [self.sign, 20.0])
     }

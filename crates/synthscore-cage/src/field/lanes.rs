@@ -10,6 +10,8 @@ use std::ops::{Add, Mul, Neg, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x16};
 
+use crate::point::Point;
+
 pub const LANES: usize = 16;
 
 pub type Lanes<S> = f32x16<S>;
@@ -25,9 +27,6 @@ impl Line {
         Lanes::load_array_ref(simd, &self.0)
     }
 }
-
-/// An atom's x, y and z, padded with a zero so that it loads in one piece.
-pub type Point = [f32; 4];
 
 /// A three-dimensional vector in each lane.
 #[derive(Clone, Copy)]

@@ -9,19 +9,11 @@ mod tests;
 use fearless_simd::{Level, dispatch};
 
 use self::bonded::Batch;
-pub use self::lanes::Point;
 use self::pairs::Pairs;
-use synthscore_chem::geometry::{Bend, CosineBend, OutOfPlane, Stretch, Terms, Torsion, Vec3};
+use synthscore_chem::geometry::{Bend, CosineBend, OutOfPlane, Stretch, Terms, Torsion};
 
-use super::stereo::{Handedness, Side, Stereo};
-
-pub fn to_points(positions: &[Vec3]) -> Vec<Point> {
-    positions.iter().map(|&Vec3([x, y, z])| [x as f32, y as f32, z as f32, 0.0]).collect()
-}
-
-pub fn to_position(&[x, y, z, _]: &Point) -> Vec3 {
-    Vec3([x, y, z].map(f64::from))
-}
+pub use super::point::{Point, to_points, to_position};
+use super::stereo::{CisTrans, Handedness, Stereo};
 
 /// One molecule's terms, with restraints on its stereochemistry.
 pub struct ForceField {
@@ -32,7 +24,7 @@ pub struct ForceField {
     torsions: Batch<Torsion, 4, 7>,
     out_of_planes: Batch<OutOfPlane, 4, 4>,
     centres: Batch<Handedness, 4, 2>,
-    double_bonds: Batch<Side, 4, 2>,
+    double_bonds: Batch<CisTrans, 4, 2>,
     pairs: Pairs,
 }
 

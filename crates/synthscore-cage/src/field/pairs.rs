@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use synthscore_chem::geometry::{FieldKind, Pair};
 
-use super::lanes::{LANES, Lanes, Line, Point, Vectors};
+use super::lanes::{LANES, Lanes, Line, Vectors};
+use crate::point::Point;
 
 /// One atom's terms with sixteen others. A lane of zeros is a pair that is left out.
 #[derive(Clone, Copy, Default)]

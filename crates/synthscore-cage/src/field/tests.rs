@@ -1,6 +1,6 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use synthscore_chem::geometry::{Embedder, FieldKind};
+use synthscore_chem::geometry::{Embedder, FieldKind, Vec3};
 
 use super::*;
 

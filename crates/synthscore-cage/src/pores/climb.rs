@@ -23,7 +23,7 @@ pub struct Climb {
 impl Climb {
     /// Takes small steps, each away from the nearest atom. Where atoms take turns at being
     /// nearest, the mean step runs along their ridge, and its length is the ridge's slope.
-    pub fn top(&self, spheres: &Spheres, mut point: Vec3) -> Vec3 {
+    pub fn widest_point(&self, spheres: &Spheres, mut point: Vec3) -> Vec3 {
         let mut step = FIRST_STEP;
         for _ in 0..ROUNDS {
             let next = (0..STEPS_IN_A_ROUND).fold(point, |point, _| {

@@ -15,7 +15,7 @@ const RADII: [(&str, f64); 38] = [
     ("Pt", 1.72), ("Au", 1.66), ("Hg", 1.55), ("Tl", 1.96), ("Pb", 2.02), ("U", 1.86),
 ];
 
-fn radius(element: Element) -> f64 {
+pub fn van_der_waals_radius(element: Element) -> f64 {
     let symbol = element.symbol();
     RADII.iter().find(|entry| entry.0 == symbol).map_or(2.0, |entry| entry.1)
 }
@@ -35,7 +35,7 @@ impl Spheres {
     pub fn new(structure: &Structure) -> Self {
         let atoms = structure.graph().atoms.iter().zip(structure.positions());
         let origin = centre_of_mass(structure.graph(), structure.positions());
-        Self::sorted(atoms.map(|(atom, &at)| (at - origin, radius(atom.element))))
+        Self::sorted(atoms.map(|(atom, &at)| (at - origin, van_der_waals_radius(atom.element))))
     }
 
     /// Axes fixed by the outermost atoms, however a file turns or orders them.

@@ -105,7 +105,7 @@ fn diameter(spheres: &Spheres, ray: &Ray) -> f64 {
     let grid = (0..GRID * GRID).map(cell).map(|point| (point, around.clearance(point)));
     let start = grid.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Vec3::ZERO, |best| best.0);
     let climb = Climb { reach, least_slope: 0.04, normal: ray.direction };
-    let widest = climb.top(&around, start);
+    let widest = climb.widest_point(&around, start);
     // A sphere that gets this far has slipped past the window's rim, and would grow without end.
     let slipped = widest.length() > 0.95 * reach;
     2.0 * if slipped { clearance } else { around.clearance(widest) }

@@ -1,5 +1,6 @@
-//! Structure files: XYZ, MOL or SDF, and PDB in; MOL, SDF and XYZ out.
+//! Structure files: XYZ, MOL or SDF, MOL2 and PDB in; MOL, SDF and XYZ out.
 
+mod lines;
 mod molfile;
 mod pdb;
 #[cfg(test)]
@@ -9,18 +10,21 @@ mod xyz;
 use std::borrow::Cow;
 
 use synthscore_chem::diagnostic::{InputCode, InputError};
-use synthscore_chem::geometry::{Atom, Element, Graph, Vec3};
+use synthscore_chem::geometry::{Bond, Graph, Vec3};
+use synthscore_chem::{mol2, sdf};
 
-/// The most atoms that a structure file may hold.
-pub const MAX_STRUCTURE_ATOMS: usize = 5_000;
-/// Past this (Å), a coordinate no longer fits the columns of a molfile.
-const MAX_COORDINATE: f64 = 9_999.0;
+pub use self::lines::MAX_STRUCTURE_ATOMS;
+use self::lines::{Frame, Line, MAX_COORDINATE, check_count, invalid};
 
-/// At least one atom, each at a finite position. Only molfiles and built cages have bonds.
+/// Room for the most atoms, with their bonds and properties.
+const MAX_RECORD_LINES: usize = 4 * MAX_STRUCTURE_ATOMS;
+
+/// At least one atom, each at a finite position. XYZ and PDB files give no bonds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Structure {
     graph: Graph,
     positions: Vec<Vec3>,
+    is_first_of_several: bool,
 }
 
 pub(super) fn centre_of_mass(graph: &Graph, positions: &[Vec3]) -> Vec3 {
@@ -32,15 +36,15 @@ pub(super) fn centre_of_mass(graph: &Graph, positions: &[Vec3]) -> Vec3 {
 }
 
 impl Structure {
-    fn empty() -> Self {
-        Self { graph: Graph::default(), positions: Vec::new() }
-    }
-
     /// Rounded as a file would be, so that measuring the file gives the very same numbers.
     pub(super) fn as_saved(graph: Graph, positions: &[Vec3]) -> Self {
         // Adding zero turns -0 into 0.
         let rounded = |position: &Vec3| Vec3(position.0.map(|x| (x * 1e4).round() / 1e4 + 0.0));
-        Self { graph, positions: positions.iter().map(rounded).collect() }
+        Self {
+            graph,
+            positions: positions.iter().map(rounded).collect(),
+            is_first_of_several: false,
+        }
     }
 
     /// The same, with its centre of mass, and so its cavity, at the origin.
@@ -58,23 +62,64 @@ impl Structure {
         }
         let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
         let lines = text.lines().zip(1..).map(|(text, number)| Line { text, number });
-        let mut structure = Self::empty();
-        if let Some(start) = molfile::counts_line(lines.clone()) {
-            molfile::read(lines, start, &mut structure)?;
+        let structure = if sdf::is_molfile(&text) {
+            let (record, rest) = text.split_once("\n$$$$").unwrap_or((&text, ""));
+            let molfile = sdf::Molfile::split(record);
+            let has_more =
+                [rest, molfile.data].iter().any(|text| text.contains(sdf::END_OF_STRUCTURE));
+            Self::from_record(record, has_more, || molfile.geometry())?
+        } else if let Some(start) = text.find(mol2::START) {
+            let next = text[start + 1..].find(mol2::START);
+            let record = &text[start..next.map_or(text.len(), |next| start + 1 + next)];
+            Self::from_record(record, next.is_some(), || mol2::geometry(record))?
         } else if xyz::matches(lines.clone()) {
-            xyz::read(lines, &mut structure)?;
+            xyz::read(lines)?.into()
         } else if lines.clone().any(pdb::is_atom) {
-            pdb::read(lines, &mut structure)?;
+            pdb::read(lines)?.into()
         } else {
             return Err(invalid(
-                "this is not an XYZ, MOL, SDF or PDB file: it has no atom count on its first \
-                 line, no molfile counts line and no ATOM or HETATM record",
+                "this is not an XYZ, MOL, SDF, MOL2 or PDB file: it has no atom count on its first \
+                 line, no molfile counts line, no MOLECULE section and no ATOM or HETATM record",
             ));
-        }
+        };
         if structure.positions.is_empty() {
             return Err(invalid("the structure has no atoms"));
         }
         Ok(structure)
+    }
+
+    /// Holds a record of a molfile or a MOL2 file to the limits, before and after it is read.
+    fn from_record(
+        record: &str,
+        is_first_of_several: bool,
+        read: impl FnOnce() -> Result<(Graph, Vec<Vec3>), InputError>,
+    ) -> Result<Self, InputError> {
+        if record.lines().nth(MAX_RECORD_LINES).is_some() {
+            check_count(usize::MAX)?;
+        }
+        let (graph, positions) = read()?;
+        check_count(positions.len())?;
+        if positions.iter().flat_map(|position| position.0).any(|x| x.abs() > MAX_COORDINATE) {
+            return Err(invalid(format!("every coordinate must be within ±{MAX_COORDINATE} Å")));
+        }
+        Ok(Self { graph, positions, is_first_of_several })
+    }
+
+    /// Some of the atoms, in the order given, with the bonds among them.
+    pub(super) fn part(&self, atoms: &[usize]) -> Self {
+        let mut numbers = vec![None; self.positions.len()];
+        atoms.iter().enumerate().for_each(|(number, &atom)| numbers[atom] = Some(number));
+        let bonds = self.graph.bonds.iter().filter_map(|&Bond { atoms: [a, b], order }| {
+            Some(Bond { atoms: [numbers[a]?, numbers[b]?], order })
+        });
+        let (atoms, positions) =
+            atoms.iter().map(|&atom| (self.graph.atoms[atom], self.positions[atom])).unzip();
+        Self { graph: Graph { atoms, bonds: bonds.collect() }, positions, ..*self }
+    }
+
+    /// Whether its file holds further frames, records or models.
+    pub(super) fn is_first_of_several(&self) -> bool {
+        self.is_first_of_several
     }
 
     pub fn graph(&self) -> &Graph {
@@ -85,13 +130,13 @@ impl Structure {
         &self.positions
     }
 
-    /// A V2000 molfile, or V3000 past 999 atoms or bonds.
+    /// A V2000 molfile, or V3000 past 999 atoms or bonds. An atom that lacks a bond is a radical.
     pub fn to_mol(&self, title: &str) -> String {
-        molfile::write(self, &one_line(title))
+        molfile::write(&self.graph, &self.positions, &one_line(title))
     }
 
     pub fn to_xyz(&self, title: &str) -> String {
-        xyz::write(self, &one_line(title))
+        xyz::write(&self.graph, &self.positions, &one_line(title))
     }
 
     /// One SDF record: a molfile from [`Self::to_mol`], then each field that has a value.
@@ -108,70 +153,12 @@ impl Structure {
         }
         record + "$$$$\n"
     }
-
-    fn push(&mut self, line: Line, atom: Atom, coordinates: [&str; 3]) -> Result<(), InputError> {
-        check_count(self.positions.len() + 1)?;
-        let [x, y, z] = coordinates.map(|text| line.coordinate(text));
-        self.positions.push(Vec3([x?, y?, z?]));
-        self.graph.atoms.push(atom);
-        Ok(())
-    }
 }
 
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    text: &'a str,
-    number: usize,
-}
-
-trait Lines<'a>: Iterator<Item = Line<'a>> + Clone {}
-
-impl<'a, T: Iterator<Item = Line<'a>> + Clone> Lines<'a> for T {}
-
-impl<'a> Line<'a> {
-    /// The trimmed text in a range of columns, which may run past the end of the line.
-    fn columns(self, start: usize, end: usize) -> &'a str {
-        self.text.get(start..end.min(self.text.len())).unwrap_or_default().trim()
+impl From<Frame> for Structure {
+    fn from(Frame { atoms, positions, has_more }: Frame) -> Self {
+        Self { graph: Graph { atoms, bonds: Vec::new() }, positions, is_first_of_several: has_more }
     }
-
-    fn expected(self, what: &str, found: &str) -> InputError {
-        let found: String = found.trim().chars().take(40).collect();
-        invalid(format!("line {}: expected {what}, found {found:?}", self.number))
-    }
-
-    fn integer<T: std::str::FromStr>(self, what: &str, text: &str) -> Result<T, InputError> {
-        text.parse().map_err(|_| self.expected(what, text))
-    }
-
-    fn coordinate(self, text: &str) -> Result<f64, InputError> {
-        // Fortran writes its exponents with a D.
-        let value = text.replace(['D', 'd'], "e").parse().ok();
-        value
-            .filter(|x: &f64| x.abs() <= MAX_COORDINATE)
-            .ok_or_else(|| self.expected(&format!("a coordinate within ±{MAX_COORDINATE} Å"), text))
-    }
-
-    fn atom(self, symbol: &str) -> Result<Atom, InputError> {
-        let hydrogen = |mass| Atom { isotope: Some(mass), ..Atom::new(Element::H) };
-        match symbol {
-            "D" => Some(hydrogen(2)),
-            "T" => Some(hydrogen(3)),
-            _ => Element::from_symbol(symbol).map(Atom::new),
-        }
-        .ok_or_else(|| self.expected("an element", symbol))
-    }
-}
-
-fn invalid(detail: impl Into<String>) -> InputError {
-    InputError::new(InputCode::InvalidStructure, detail)
-}
-
-fn check_count(atoms: usize) -> Result<(), InputError> {
-    if atoms > MAX_STRUCTURE_ATOMS {
-        let detail = format!("a structure may have at most {MAX_STRUCTURE_ATOMS} atoms");
-        return Err(InputError::new(InputCode::LimitExceeded, detail));
-    }
-    Ok(())
 }
 
 /// Free text as a line that no reader takes for the end of a field, a molfile or a record.

@@ -1,14 +1,15 @@
 //! PDB files: the ATOM and HETATM records of the first model.
 
+use synthscore_chem::diagnostic::InputError;
 use synthscore_chem::geometry::Element;
 
-use super::{InputError, Line, Lines, Structure};
+use super::lines::{Frame, Line, Lines};
 
 pub fn is_atom(line: Line) -> bool {
     line.text.starts_with("ATOM ") || line.text.starts_with("HETATM")
 }
 
-pub fn read<'a>(lines: impl Lines<'a>, structure: &mut Structure) -> Result<(), InputError> {
+pub fn read<'a>(lines: impl Lines<'a>) -> Result<Frame, InputError> {
     let is_displaced = |line: &Line| {
         !line.text.starts_with(|c: char| c.is_ascii_uppercase())
             && (line.text.contains("ATOM  ") || line.text.contains("HETATM"))
@@ -18,7 +19,10 @@ pub fn read<'a>(lines: impl Lines<'a>, structure: &mut Structure) -> Result<(), 
         return Err(line.expected("a record that starts in the first column", line.text));
     }
     let model = lines.skip_while(|&line| !is_atom(line));
-    let model = model.take_while(|line| !matches!(line.columns(0, 6), "ENDMDL" | "END"));
+    let goes_on = |line: &Line| !matches!(line.columns(0, 6), "ENDMDL" | "END");
+    let has_more = model.clone().skip_while(goes_on).any(is_atom);
+    let mut frame = Frame { has_more, ..Frame::default() };
+    let model = model.take_while(goes_on);
     let atoms = model.filter(|&line| is_atom(line));
     let aligned = atoms.clone().any(|line| line.columns(12, 13).is_empty());
     // A disordered residue lists its atoms once for each location. The first is kept.
@@ -36,9 +40,9 @@ pub fn read<'a>(lines: impl Lines<'a>, structure: &mut Structure) -> Result<(), 
         let stated = line.columns(76, 78);
         let is_stated = !stated.is_empty() && stated.bytes().all(|byte| byte.is_ascii_alphabetic());
         let atom = line.atom(if is_stated { stated } else { element_in_name(line, aligned) })?;
-        structure.push(line, atom, [30, 38, 46].map(|start| line.columns(start, start + 8)))?;
+        frame.push(line, atom, [30, 38, 46].map(|start| line.columns(start, start + 8)))?;
     }
-    Ok(())
+    Ok(frame)
 }
 
 /// The element of a record that has no element column. In a file that is `aligned` as the format

@@ -1,4 +1,5 @@
-use synthscore_chem::geometry::Bond;
+use synthscore_chem::geometry::{Atom, Element, Embedder};
+use synthscore_chem::molecule::Molecule;
 
 use super::*;
 
@@ -104,6 +105,46 @@ fn xyz_takes_numbers_labels_exponents_and_extra_columns() {
 }
 
 #[test]
+fn extended_xyz_takes_the_columns_that_its_title_names() {
+    let atoms = ["9 9 C 0 0 0.1", "9 9 O 1.2 0 0", "9 9 Cl -1 1.4 0", "9 9 H -0.5 -1 0"].join("\n");
+    for title in [
+        "Properties=spin:R:2:species:S:1:pos:R:3",
+        r#"Lattice="9 0 0 0 9 0 0 0 9" properties = "id:I:1:q:R:1:species:S:1:pos:R:3" pbc="F F F""#,
+    ] {
+        assert_is_formyl_chloride(format!("4\n{title}\n{atoms}\n").as_bytes());
+    }
+    let error = read(&format!("4\nProperties=id:I:2:species:S:1:forces:R:3\n{atoms}")).unwrap_err();
+    assert!(error.detail.contains("'pos'"), "{error}");
+}
+
+#[test]
+fn a_second_structure_is_noticed() {
+    let mol2 = include_str!("../../../../tests/cases/structures/diamine.mol2");
+    for text in [XYZ, MOL, &format!("{V3000}$$$$\n"), PDB, mol2] {
+        let (once, twice) = (read(text).unwrap(), read(&text.repeat(2)).unwrap());
+        assert!(!once.is_first_of_several && twice.is_first_of_several, "{text}");
+        assert_eq!(once.positions, twice.positions);
+    }
+}
+
+#[test]
+fn radicals_and_charges_are_written() {
+    for tail in [1, 400] {
+        let smiles = format!("[O]N(C)C[CH]C[N+](C)(C)C{}", "C".repeat(tail));
+        let graph = Embedder::new(&smiles).unwrap().graph().clone();
+        let positions: Vec<_> =
+            (0..graph.atoms.len()).map(|i| Vec3([i as f64, 0.0, 1.0])).collect();
+        let structure = Structure::as_saved(graph, &positions);
+        let molfile = structure.to_mol("");
+        assert_eq!(molfile.contains("V3000"), tail > 1);
+        let written = Molecule::parse(&sdf::Molfile::split(&molfile).smiles().unwrap()).unwrap();
+        assert_eq!(written.graph_hash(), Molecule::parse(&smiles).unwrap().graph_hash());
+        let xyz = read(&molfile).unwrap().to_xyz("cage");
+        assert_eq!(xyz.lines().nth(1), Some("cage charge=1 unpaired_electrons=2"));
+    }
+}
+
+#[test]
 fn pdb_takes_elements_from_names_and_keeps_one_location() {
     let bare = each_line(PDB, |line| line[..line.len().min(54)].to_owned());
     assert_is_formyl_chloride(bare.as_bytes());
@@ -132,9 +173,9 @@ fn errors_name_their_cause() {
         (&XYZ.replace("1.2", "1,2"), "line 4: expected a coordinate"),
         (&XYZ.replace("1.2", "nan"), "line 4: expected a coordinate"),
         (&XYZ.replace("Cl", "Xx"), "line 5: expected an element"),
-        (&MOL.replace("  1  4  1", "  1  5  1"), "line 11: expected an atom's number"),
-        (&MOL.replace("  4  3", "  4  4"), "fewer atoms or bonds"),
-        (&V3000.replace("COUNTS 4", "COUNTS 5"), "fewer atoms or bonds"),
+        (&MOL.replace("  1  4  1", "  1  5  1"), "bond line at line 11"),
+        (&MOL.replace("  4  3", "  4  4"), "bond line at line 12"),
+        (&V3000.replace("COUNTS 4", "COUNTS 5"), "expected 5 atoms, found 4"),
         (&PDB.replace("HETATM    2", " HETATM    2"), "line 3: expected a record"),
         (&drawing, "flat drawing"),
     ] {

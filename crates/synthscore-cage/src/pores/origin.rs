@@ -29,7 +29,7 @@ fn sample(spheres: &Spheres, point: Vec3) -> Sample {
 }
 
 /// Each coordinate stays within `bound` of the origin.
-pub fn stall(spheres: &Spheres, bound: f64) -> Vec3 {
+pub fn find(spheres: &Spheres, bound: f64) -> Vec3 {
     let (mut here, mut history) = (sample(spheres, Vec3::ZERO), Vec::new());
     for iteration in 0..100 {
         let recent = &history[history.len().saturating_sub(MEMORY)..];
