@@ -6,6 +6,8 @@ info:
     name: MIT
     identifier: MIT
   version: 0.1.0
+servers:
+- url: .
 paths:
   /healthz:
     get:
@@ -1227,8 +1229,8 @@ components:
     Answer:
       type: string
       enum:
-      - yes
-      - no
+      - 'yes'
+      - 'no'
       - unsure
     Assessment:
       type: object
@@ -1284,6 +1286,20 @@ components:
             oneOf:
             - $ref: '#/components/schemas/Keep'
             - type: 'null'
+    BulkRow_ScoredComposition:
+      allOf:
+      - $ref: '#/components/schemas/Standing'
+      - allOf:
+        - $ref: '#/components/schemas/Echo'
+        - $ref: '#/components/schemas/CompositionScore'
+      description: A row of a job that scores compositions or molecules.
+    BulkRow_ScoredMolecule:
+      allOf:
+      - $ref: '#/components/schemas/Standing'
+      - allOf:
+        - $ref: '#/components/schemas/Echo'
+        - $ref: '#/components/schemas/MoleculeScore'
+      description: A row of a job that scores compositions or molecules.
     BulkSummary:
       type: object
       required:
@@ -1330,6 +1346,18 @@ components:
           format: int64
           description: The seed of the conformer search; by default 0
           minimum: 0
+    CageOrError:
+      type: object
+      description: 'What building its cage adds to a row: one of the two.'
+      properties:
+        cage:
+          oneOf:
+          - $ref: '#/components/schemas/BuiltCage'
+          - type: 'null'
+        error:
+          oneOf:
+          - $ref: '#/components/schemas/InputError'
+          - type: 'null'
     CageReport:
       type: object
       description: A cage in its lowest-energy shape. Lengths are in ångströms.
@@ -1396,16 +1424,8 @@ components:
     CageResult:
       allOf:
       - $ref: '#/components/schemas/PairRow'
-      - type: object
-        properties:
-          cage:
-            oneOf:
-            - $ref: '#/components/schemas/BuiltCage'
-            - type: 'null'
-          error:
-            oneOf:
-            - $ref: '#/components/schemas/InputError'
-            - type: 'null'
+      - $ref: '#/components/schemas/CageOrError'
+      description: A row of a cages job. Its two parts are stored apart, and joined when it is read.
     CageSummary:
       type: object
       required:
@@ -1475,7 +1495,8 @@ components:
         id:
           type: string
         recipe:
-          $ref: '#/components/schemas/Recipe'
+          type: string
+          description: How the model is built, which decides how its weights are read.
         description:
           type: string
         threshold:
@@ -1518,15 +1539,21 @@ components:
           - boolean
           - 'null'
           description: |-
-            Whether known oxidation states, mixed valence included, make the formula neutral.
-            Null for an alloy or a pure element, where the test does not apply.
+            Whether oxidation states that can occur together, mixed valence included, make the formula
+            neutral. Null for an alloy, an intermetallic or a pure element, where the test does not apply.
         oxidation_states:
           type: array
           items:
             $ref: '#/components/schemas/OxidationState'
-          description: The likeliest neutral assignment. An element of mixed valence appears twice.
+          description: The likeliest neutral assignment. An element in two states appears twice.
         mixed_valence:
           type: boolean
+          description: Whether a cation is in two states.
+        polyanion:
+          oneOf:
+          - $ref: '#/components/schemas/Polyanion'
+            description: The anion with bonds between its own atoms that the balance needs, if any.
+          - type: 'null'
         strictly_balanced:
           type: boolean
           description: 'The SynthNN paper''s test: neutral with one common state for each element.'
@@ -1622,6 +1649,13 @@ components:
           - 'null'
           format: double
           description: Estimated energy above the convex hull, in eV/atom.
+        hosts:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Share'
+          description: The made compounds that the composition is read as.
         analogues:
           type:
           - array
@@ -1707,8 +1741,7 @@ components:
           - object
           - 'null'
           description: The cells of an uploaded table's row.
-          additionalProperties:
-            type: string
+          additionalProperties: {}
           propertyNames:
             type: string
     Effort:
@@ -1938,6 +1971,13 @@ components:
       - type: number
         format: double
       description: Echoed to the letter.
+    Identifier:
+      type: string
+      description: What an item's input is, when it is not a formula or a SMILES.
+      enum:
+      - name
+      - cas
+      - any
     InputCode:
       type: string
       description: Why an input was refused. Outside programs match on these names.
@@ -1951,6 +1991,8 @@ components:
       - unsupported_element
       - not_a_compound
       - invalid_smiles
+      - unknown_name
+      - ambiguous_name
       - mixture
       - wrong_role
       - excluded
@@ -2085,7 +2127,7 @@ components:
           description: Of a screening, take only the precursors of the selected pairs.
     Keep:
       type: object
-      description: Which rows stay in the results. They keep their order, and a row with an error passes no filter.
+      description: Which rows stay in the results. A row with an error passes no filter.
       properties:
         top_k:
           type:
@@ -2104,32 +2146,43 @@ components:
           - boolean
           - 'null'
           description: Keep the compositions that are not listed as known, which does not make them new
-    Label:
-      type: object
-      required:
-      - id
-      - labeller
-      - smiles
-      - answer
-      - created_at
-      properties:
-        id:
-          type: string
-        labeller:
-          type: string
-        smiles:
-          type: string
-          description: Standardised and canonical.
-        answer:
-          $ref: '#/components/schemas/Answer'
-        easy:
+        distinct:
           type:
           - boolean
           - 'null'
-          description: The answer as `train` and `evaluate` read it; null for `unsure`.
-        created_at:
-          type: string
-          format: date-time
+          description: Keep the first row of each composition or structure, and count the others as its `duplicates`
+        max_per_system:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Keep this many of the best compositions of each chemical system
+          minimum: 0
+        require_elements:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Keep the compositions with all of these elements
+        exclude_elements:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Keep the compositions with none of these elements
+        sort:
+          oneOf:
+          - $ref: '#/components/schemas/Sort'
+            description: By default the rows keep the order of the input
+          - type: 'null'
+    Label:
+      type: string
+      enum:
+      - persistent
+      - undetermined
+      - collapsed
     LabelList:
       type: object
       required:
@@ -2167,17 +2220,17 @@ components:
       type: object
       required:
       - name
-      - yes
-      - no
+      - 'yes'
+      - 'no'
       - unsure
       properties:
         name:
           type: string
-        yes:
+        'yes':
           type: integer
           format: int64
           minimum: 0
-        no:
+        'no':
           type: integer
           format: int64
           minimum: 0
@@ -2508,16 +2561,7 @@ components:
     PairResult:
       allOf:
       - $ref: '#/components/schemas/RankedPair'
-      - type: object
-        properties:
-          cage:
-            oneOf:
-            - $ref: '#/components/schemas/BuiltCage'
-            - type: 'null'
-          error:
-            oneOf:
-            - $ref: '#/components/schemas/InputError'
-            - type: 'null'
+      - $ref: '#/components/schemas/CageOrError'
       description: A screening's row. With `cages`, it gains its cage or an error once that is built.
     PairRow:
       type: object
@@ -2568,6 +2612,16 @@ components:
           format: double
         in_stock:
           type: boolean
+    Polyanion:
+      type: string
+      enum:
+      - peroxide
+      - superoxide
+      - ozonide
+      - azide
+      - pernitride
+      - polychalcogenide
+      - polyhalide
     PoolList:
       type: object
       required:
@@ -2774,18 +2828,6 @@ components:
           items:
             type: string
           description: With `compare` or `control`, the selections that hold the pair.
-    Recipe:
-      type: string
-      description: How a model is built, which decides how its weights are read.
-      enum:
-      - synthnn-plus
-      - synthnn
-      - synthnn-published
-      - ehull
-      - mpscore-plus
-      - mpscore
-      - sascore
-      - scscore
     Reduced:
       type: string
     Refused:
@@ -2832,11 +2874,11 @@ components:
               $ref: '#/components/schemas/ResultRow'
     ResultRow:
       oneOf:
+      - $ref: '#/components/schemas/BulkRow_ScoredComposition'
+      - $ref: '#/components/schemas/BulkRow_ScoredMolecule'
+      - $ref: '#/components/schemas/Refused'
       - $ref: '#/components/schemas/PairResult'
       - $ref: '#/components/schemas/CageResult'
-      - $ref: '#/components/schemas/ScoredComposition'
-      - $ref: '#/components/schemas/ScoredMolecule'
-      - $ref: '#/components/schemas/Refused'
     Role:
       type: string
       enum:
@@ -3089,6 +3131,19 @@ components:
       - overloaded
       - unavailable
       - disk_full
+    Share:
+      type: object
+      description: A compound, and how much of a mixture it makes up.
+      required:
+      - formula
+      - share
+      properties:
+        formula:
+          $ref: '#/components/schemas/Reduced'
+        share:
+          type: number
+          format: double
+          description: From 0 to 1.
     SmilesItem:
       oneOf:
       - type: string
@@ -3139,6 +3194,10 @@ components:
             oneOf:
             - $ref: '#/components/schemas/Id'
             - type: 'null'
+    Sort:
+      type: string
+      enum:
+      - score
     SourceFile:
       type: object
       description: How an uploaded file was read.
@@ -3183,6 +3242,24 @@ components:
         max:
           type: number
           format: double
+    Standing:
+      type: object
+      description: What a shortlist adds to a row.
+      properties:
+        rank:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: With `keep.sort`, from 1.
+          minimum: 0
+        duplicates:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: With `keep.distinct`, how many later rows were merged into this one.
+          minimum: 0
     Status:
       type: string
       enum:
@@ -3242,6 +3319,11 @@ components:
           - string
           - 'null'
           description: The column of formulas or SMILES; in a cages job, of aldehydes
+        by:
+          oneOf:
+          - $ref: '#/components/schemas/Identifier'
+            description: That the column holds names, CAS numbers or a mix of those and SMILES; by default its heading says
+          - type: 'null'
         id_column:
           type:
           - string
@@ -3369,7 +3451,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Table'
-          description: CSV, TSV, .smi, a plain list, xlsx, SDF or JSON Lines, perhaps gzipped.
+          description: Tables or structure files, in any format that docs/files.md lists.
         options:
           type:
           - string
