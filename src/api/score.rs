@@ -44,12 +44,28 @@ fn list_of(subject: Subject) -> List {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct QueryOptions {
-    /// The model's id; by default synthnn-plus or mpscore-plus.
+    /// The model's id; by default synthnn-plus or mpscore-general.
     model: Option<String>,
     /// The cut between the two verdicts, from 0 to 1; by default the model's own.
     threshold: Option<f64>,
     /// Extra fields, with commas between.
     include: Option<String>,
+}
+
+/// A molecule, by just one of these.
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+#[expect(dead_code, reason = "it describes what `item_in_query` reads")]
+pub struct MoleculeQuery {
+    /// The structure. Give just one of `smiles`, `cas`, `name` and `molecule`.
+    #[param(example = "NCCN")]
+    smiles: Option<String>,
+    /// A CAS Registry Number, such as 50-78-2.
+    cas: Option<String>,
+    /// A name, such as aspirin.
+    name: Option<String>,
+    /// A SMILES if it reads as one, else a CAS number, else a name.
+    molecule: Option<String>,
 }
 
 /// Score a composition, from the query
@@ -62,7 +78,7 @@ pub async fn get_composition(State(app): State<App>, query: Query) -> Result<Res
 
 /// Score a molecule, from the query
 #[utoipa::path(get, path = "/v1/score/smiles", tag = "scoring",
-    params(("smiles" = String, Query, example = "NCCN"), QueryOptions),
+    params(MoleculeQuery, QueryOptions),
     responses((status = 200, description = "The score.", body = MoleculeAnswer)))]
 pub async fn get_smiles(State(app): State<App>, query: Query) -> Result<Response, Problem> {
     run(app, query.bytes(), move |app| from_query(app, Subject::Smiles, query)).await
@@ -113,36 +129,59 @@ async fn run(
     app.clone().admission.compute(Class::Scoring, move || answer(&app)).await
 }
 
+/// The request's one input, from whichever of the list's fields `take` finds it in.
+fn only_input(list: List, mut take: impl FnMut(&str) -> Vec<String>) -> Option<Item<'static>> {
+    let given = list.inputs().iter().flat_map(|&(field, by)| {
+        take(field).into_iter().map(move |input| Item { by, ..Item::new(input) })
+    });
+    let [item] = <[_; 1]>::try_from(given.collect::<Vec<_>>()).ok()?;
+    Some(item)
+}
+
+fn input_fields(list: List) -> String {
+    let fields: Vec<_> = list.inputs().iter().map(|(field, _)| format!("`{field}`")).collect();
+    fields.join(" or ")
+}
+
+pub fn item_in_query(query: &mut Query, list: List) -> Result<Item<'static>, InputError> {
+    only_input(list, |field| query.take_all(field))
+        .ok_or_else(|| InputError::option(format!("The query needs one {}.", input_fields(list))))
+}
+
 fn from_query(app: &App, subject: Subject, mut query: Query) -> Result<Response, Problem> {
-    let field = list_of(subject).field();
-    let [input] = <[_; 1]>::try_from(query.take_all(field))
-        .map_err(|_| InputError::option(format!("The query needs one `{field}`.")))?;
+    let item = item_in_query(&mut query, list_of(subject))?;
     // `include` may also be repeated.
     let mut lists = query.take_all("include");
     let QueryOptions { model, threshold, include } = query.finish()?;
     lists.extend(include);
     let include =
         Some(lists.iter().flat_map(|list| list.split_terminator(',')).map(str::to_owned).collect());
-    single(app, subject, &input, None, &ScoreOptions { model, threshold, include })
+    single(app, subject, &item, &ScoreOptions { model, threshold, include })
 }
 
 fn from_body(app: &App, subject: Subject, body: &Payload) -> Result<Response, Problem> {
-    let (field, mut fields) = (list_of(subject).field(), body.fields()?);
-    let input = fields.remove(field).and_then(|json| Text::of(&json).map(String::from));
-    let input = input.ok_or_else(|| {
+    let (list, mut fields) = (list_of(subject), body.fields()?);
+    let mut is_text = true;
+    let item = only_input(list, |field| {
+        let text = fields.remove(field).map(|json| Text::of(&json).map(String::from));
+        is_text &= text != Some(None);
+        text.into_iter().flatten().collect()
+    });
+    let item = item.filter(|_| is_text).ok_or_else(|| {
+        let fields = input_fields(list);
         InputError::option(format!(
-            "The request needs `{field}` as a string. A list goes to /batch."
+            "The request needs one {fields} as a string. A list goes to /batch."
         ))
     })?;
     let id = fields.remove("id");
-    single(app, subject, &input, id.as_deref().map(check_id).transpose()?, &fields.finish()?)
+    let item = Item { id: id.as_deref().map(check_id).transpose()?, ..item };
+    single(app, subject, &item, &fields.finish()?)
 }
 
 fn single(
     app: &App,
     subject: Subject,
-    input: &str,
-    id: Option<&RawValue>,
+    item: &Item,
     options: &ScoreOptions,
 ) -> Result<Response, Problem> {
     #[derive(Serialize)]
@@ -156,7 +195,8 @@ fn single(
     }
     let registry = app.models.registry();
     let scorer = Scorer::new(&registry, subject, options)?;
-    Ok(Json(Answer { input, id, score: scorer.score_one(input)?, model: scorer.model() })
+    let score = scorer.score_item(item)?;
+    Ok(Json(Answer { input: &item.input, id: item.id, score, model: scorer.model() })
         .into_response())
 }
 

@@ -44,6 +44,9 @@ pub struct ScreeningFlags {
     /// Leave out precursors heavier than this, in g/mol
     #[arg(long, value_name = "MASS")]
     max_mass: Option<f64>,
+    /// Leave out precursors that are on no chemical inventory
+    #[arg(long)]
+    listed_only: bool,
     /// Which precursors pair up; by default diamine-trialdehyde
     #[arg(long, value_parser = choice::<Pairing>())]
     pairing: Option<Pairing>,
@@ -73,6 +76,7 @@ impl From<ScreeningFlags> for ScreeningOptions {
             control: flags
                 .control
                 .map(|size| Control { size: Some(size), seed: flags.control_seed }),
+            listed_only: Some(flags.listed_only),
             pairing: flags.pairing,
             aromatic_amines: Some(flags.aromatic_amines),
             ..Self::default()

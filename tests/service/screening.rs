@@ -114,6 +114,24 @@ fn equal_structures_merge_and_every_row_is_reported() {
 }
 
 #[test]
+fn a_pair_shows_only_the_first_of_very_many_ids() {
+    let service = Service::start();
+    let bottles = (0..6000).map(|row| json!({"smiles": TRIALDEHYDE, "id": row % 5000}));
+    let long = json!({"smiles": "NCCN", "id": "x".repeat(3000)});
+    let precursors: Vec<_> = bottles.chain([long]).collect();
+    let id = service.submit("screening", &json!({"precursors": precursors}));
+    let shown = |side: &Value| json!([side["ids"].as_array().unwrap().len(), side["more_ids"]]);
+    let pair = &service.rows(&id, "results")[0];
+    assert_eq!(
+        json!([shown(&pair["amine"]), shown(&pair["aldehyde"])]),
+        json!([[0, 1], [100, 4900]])
+    );
+    let order = service.rows(&id, "order");
+    assert_eq!(json!([shown(&order[0]), shown(&order[1])]), json!([[1, null], [5000, null]]));
+    assert_eq!(order[1]["ids"], json!((0..5000).collect::<Vec<_>>()));
+}
+
+#[test]
 fn other_pairings_and_aromatic_amines_are_there_on_request() {
     let service = Service::start();
     let precursors = ["NCCN", "Nc1ccc(N)cc1", "NCCN(CCN)CCN", "O=Cc1ccc(C=O)cc1", TRIALDEHYDE];

@@ -57,7 +57,13 @@ interface CompositionRow extends Echo {
   embedding?: number[];
 }
 
-interface MoleculeRow extends Echo {
+interface Substance {
+  listed?: boolean;
+  name?: string | null;
+  cas?: string | null;
+}
+
+interface MoleculeRow extends Echo, Substance {
   smiles?: string;
   difficulty?: number;
   raw?: number;
@@ -89,9 +95,10 @@ interface Exploration extends Batch<Stoichiometry> {
   warnings: Diagnostic[];
 }
 
-interface Partner {
+interface Partner extends Substance {
   smiles: string;
   ids?: (string | number)[];
+  more_ids?: number;
   difficulty?: number;
   in_stock?: boolean;
 }

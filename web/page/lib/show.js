@@ -78,6 +78,17 @@ export function typed({ input, error }) {
 /** @param {{error?: Diagnostic, warnings?: Diagnostic[]}} row */
 export const remarks = (row) => [row.error && div("error", row.error.detail), warnings(row.warnings)];
 
+/**
+ * What the index of substances knows of a molecule.
+ * @param {Substance} molecule
+ */
+export function substance({ name, cas, listed }) {
+  const known = [name, cas && `CAS ${cas}`].filter(Boolean).join(", ");
+  const mark = badge("listed", "plain");
+  mark.title = "On a chemical inventory. That is no promise that a vendor sells it.";
+  return (known || listed) && note(known, known && " ", listed && mark);
+}
+
 /** @param {[label: string, value: Child][]} list */
 export const facts = (list, className = "facts") =>
   h(

@@ -5,26 +5,28 @@ import { div, h, heading, note } from "../lib/dom.js";
 import { drawing } from "../lib/drawing.js";
 import { modelsFor } from "../lib/models.js";
 import { legend } from "../lib/plot.js";
-import { badge, counted, fixed, remarks, score, typed } from "../lib/show.js";
+import { badge, counted, fixed, remarks, score, substance, typed } from "../lib/show.js";
 import { DataTable, search } from "../lib/table.js";
-import { pasteForm } from "./paste.js";
+import { moleculeItems, pasteForm } from "./paste.js";
 
 const EXAMPLE = [
   "N[C@@H]1CCCC[C@H]1N",
-  "O=Cc1cc(C=O)cc(C=O)c1",
+  "1,3,5-triformylbenzene",
+  "4097-89-6",
   "NC[C@H]1O[C@@H](n2cnc3c(N)ncnc32)[C@H](N)[C@@H]1O",
   "O=Cc1ccc(N(c2ccc(C=O)cc2)c2ccc(C=O)cc2)cc1",
   "NCCN.Cl.Cl",
 ];
 
 /**
- * A molecule's id, its text, and whatever is odd about it.
+ * A molecule's id, its text, its name, and whatever is odd about it.
  * @param {MoleculeRow} row
  */
 export const described = (row) => [
   row.id !== undefined && div("ids", row.id),
   typed(row),
   row.smiles && row.smiles !== row.input && note("read as ", h("code", {}, row.smiles)),
+  substance(row),
   Boolean(row.amines) && note(counted(row.amines ?? 0, "primary amine")),
   Boolean(row.aldehydes) && note(counted(row.aldehydes ?? 0, "aldehyde")),
   remarks(row),
@@ -39,11 +41,12 @@ export const difficulty = (row) =>
   ];
 
 /**
- * @param {string[]} smiles
+ * @param {string[]} lines
  * @param {string} chosen
  * @param {AbortSignal} signal
  */
-async function scored(smiles, chosen, signal) {
+async function scored(lines, chosen, signal) {
+  const smiles = moleculeItems(lines);
   const models = new Set([chosen, ...modelsFor("difficulty").map(({ id }) => id)]);
   /** @type {Batch<MoleculeRow>[]} */
   const batches = await Promise.all(
@@ -53,14 +56,17 @@ async function scored(smiles, chosen, signal) {
   /** @type {import("../lib/table.js").Column<number>[]} A row is a place in the batches. */
   const columns = [
     { title: "Structure", className: "lead large", cell: (at) => drawing(results[at].smiles, model) },
-    { title: "SMILES", className: "lead", cell: (at) => described(results[at]) },
+    { title: "Molecule", className: "lead", cell: (at) => described(results[at]) },
     ...batches.map((batch) => ({
       title: batch.model.id,
       cell: (/** @type {number} */ at) => difficulty(batch.results[at]),
       sort: (/** @type {number} */ at) => batch.results[at].difficulty,
     })),
   ];
-  const filter = search("SMILES or name", (/** @type {number} */ at) => [results[at].input]);
+  const filter = search("SMILES, name or CAS", (/** @type {number} */ at) => {
+    const { input, smiles, name, cas } = results[at];
+    return [[input, smiles, name, cas].join("\n")];
+  });
   const table = new DataTable(columns, [filter], [...results.keys()]);
   const key = legend([
     ["harder", `makes it harder, says ${model.id}`],

@@ -4,16 +4,24 @@ import { send } from "../lib/api.js";
 import { button, div, h, note, Outlet, popUp, select } from "../lib/dom.js";
 import { drawing } from "../lib/drawing.js";
 import { readMolfile } from "../lib/molfile.js";
-import { badge, count, downloads, facts, fixed, formula, remarks, score, warnings } from "../lib/show.js";
+import { badge, count, downloads, facts, fixed, formula, remarks, score, substance, warnings } from "../lib/show.js";
 import { DataTable, search } from "../lib/table.js";
 import { viewer } from "../lib/viewer.js";
 
 const TONES = /** @type {const} */ ({ persistent: "good", undetermined: "fair", collapsed: "bad" });
 const MAX_IDS = 5;
 
+/**
+ * The texts that a precursor can be searched by.
+ * @param {Partner} precursor
+ */
+export const searchable = ({ smiles, name, cas, ids }) => [[smiles, name, cas].join("\n"), ids?.join("\n")];
+
 /** @param {Partner} precursor */
-export function partner({ smiles, ids = [], difficulty, in_stock }) {
-  const more = ids.length > MAX_IDS && ` and ${count(ids.length - MAX_IDS)} more`;
+export function partner(precursor) {
+  const { smiles, ids = [], more_ids = 0, difficulty, in_stock } = precursor;
+  const hidden = Math.max(ids.length - MAX_IDS, 0) + more_ids;
+  const more = hidden > 0 && ` and ${count(hidden)} more`;
   const caption = div(
     "",
     ids.length > 0 && div("ids", ids.slice(0, MAX_IDS).join(", "), more),
@@ -21,6 +29,7 @@ export function partner({ smiles, ids = [], difficulty, in_stock }) {
     in_stock
       ? note(badge("in stock", "plain"))
       : difficulty !== undefined && note(`difficulty ${fixed(difficulty, 3)}`),
+    substance(precursor),
   );
   return div("partner", drawing(smiles), caption);
 }
@@ -87,13 +96,7 @@ export function pairTable({ ranked, cages, selections }) {
   ];
   /** @type {import("../lib/table.js").Filter<Pair>[]} */
   const filters = [
-    search("Id or SMILES", ({ id, amine, aldehyde }) => [
-      id,
-      amine.smiles,
-      aldehyde.smiles,
-      amine.ids?.join("\n"),
-      aldehyde.ids?.join("\n"),
-    ]),
+    search("Id, name or SMILES", ({ id, amine, aldehyde }) => [id, ...searchable(amine), ...searchable(aldehyde)]),
   ];
   const number = () => h("input", { type: "number", min: "0", step: "any" });
   if (ranked) {

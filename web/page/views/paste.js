@@ -1,4 +1,4 @@
-// The form that takes formulas or SMILES: pasted ones are scored at once, files become a job.
+// The form that takes formulas or molecules: pasted ones are scored at once, files become a job.
 
 import { post, upload } from "../lib/api.js";
 import { button, div, field, form, h, linesOf, Outlet, submit } from "../lib/dom.js";
@@ -7,8 +7,14 @@ import { modelPicker } from "../lib/models.js";
 
 const SUBJECTS = /** @type {const} */ ({
   compositions: { label: "Formulas, one a line", list: "formulas", field: "synthesizability" },
-  smiles: { label: "SMILES, one a line", list: "smiles", field: "difficulty" },
+  smiles: { label: "SMILES, names or CAS numbers, one a line", list: "smiles", field: "difficulty" },
 });
+
+/**
+ * Pasted molecules as a request's items. Each may be a SMILES, a CAS number or a name.
+ * @param {string[]} lines
+ */
+export const moleculeItems = (lines) => lines.map((molecule) => ({ molecule }));
 
 /** @param {Job} job */
 export function openJob(job) {
@@ -34,7 +40,8 @@ export function pasteForm(kind, example, scored) {
   );
   const keep = button("Save as a job", () => {
     if (!text.reportValidity()) return;
-    submission.act(() => post(path, { [subject.list]: linesOf(text), model: model.value }).then(openJob));
+    const items = kind === "smiles" ? moleculeItems(linesOf(text)) : linesOf(text);
+    submission.act(() => post(path, { [subject.list]: items, model: model.value }).then(openJob));
   });
   keep.title = "A job has downloads, and a link to share";
   const tryExample = button("Try an example", () => {

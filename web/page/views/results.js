@@ -9,7 +9,7 @@ import { listing } from "./listing.js";
 import { mapOffer } from "./map.js";
 import { described, difficulty } from "./molecules.js";
 import { cavityPlot, distribution, selections } from "./pair-plots.js";
-import { pairTable, partner } from "./pairs.js";
+import { pairTable, partner, searchable } from "./pairs.js";
 
 const CAGE_FORMATS = [...TABLE_FORMATS, "sdf"];
 
@@ -20,14 +20,18 @@ const ROW = { title: "Row", className: "number", cell: (row) => row.row, sort: (
 const MOLECULE_COLUMNS = [
   ROW,
   { title: "Structure", className: "lead", cell: (row) => drawing(row.smiles) },
-  { title: "SMILES", className: "lead", cell: described },
+  { title: "Molecule", className: "lead", cell: described },
 ];
 
 /** @type {import("../lib/table.js").Column<MoleculeRow>} */
 const DIFFICULTY = { title: "Difficulty", cell: difficulty, sort: (row) => row.difficulty };
 
 const inputSearch = () =>
-  search("Id, input or error", (/** @type {Echo} */ row) => [row.id, row.input, row.error?.detail]);
+  search("Id, input or error", (/** @type {Echo & Substance} */ row) => [
+    row.id,
+    [row.input, row.name, row.cas].join("\n"),
+    row.error?.detail,
+  ]);
 
 /**
  * @param {string} good
@@ -63,7 +67,7 @@ function orderTable() {
       { title: "Pairs", className: "number", cell: (row) => count(row.pairs), sort: (row) => row.pairs },
       { title: "Best rank", className: "number", cell: (row) => count(row.best_rank), sort: (row) => row.best_rank },
     ],
-    [search("Id or SMILES", (row) => [row.smiles, ...(row.ids ?? [])])],
+    [search("Id, name or SMILES", (row) => searchable(row))],
   );
 }
 

@@ -43,7 +43,7 @@ function moreOptions() {
   const elements = h("input", { placeholder: "Si, Br" });
   const [smarts, stock] = [0, 1].map(() => h("textarea", { rows: 2, spellcheck: false }));
   const [column, idColumn, sheet] = [0, 1, 2].map(() => h("input", { placeholder: "Automatic" }));
-  const [aromatic, control] = [0, 1].map(() => h("input", { type: "checkbox" }));
+  const [aromatic, control, listed] = [0, 1, 2].map(() => h("input", { type: "checkbox" }));
   const element = h(
     "details",
     {},
@@ -55,12 +55,17 @@ function moreOptions() {
       field("Most pairs for one precursor", cap),
       field("Leave out elements", elements),
       field("Leave out SMARTS, one a line", smarts),
-      field("In stock: ids or SMILES, one a line", stock),
-      field("Column of SMILES", column),
+      field("In stock: ids, names or SMILES, one a line", stock),
+      field("Column of precursors", column),
       field("Column of ids", idColumn),
       field("Sheet", sheet),
     ),
-    div("row", check("Count aromatic amines", aromatic), check("Add a random control sample", control)),
+    div(
+      "row",
+      check("Count aromatic amines", aromatic),
+      check("Only precursors on a chemical inventory", listed),
+      check("Add a random control sample", control),
+    ),
   );
   const values = () => ({
     pairing: pairing.value,
@@ -69,6 +74,7 @@ function moreOptions() {
     exclude: { elements: elements.value.match(/[^\s,;]+/g), smarts: linesOf(smarts) },
     in_stock: linesOf(stock).length > 0 ? linesOf(stock) : null,
     aromatic_amines: aromatic.checked,
+    listed_only: listed.checked,
     control: control.checked ? {} : null,
     column: column.value || null,
     id_column: idColumn.value || null,

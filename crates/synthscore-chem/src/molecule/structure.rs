@@ -1,5 +1,8 @@
 //! One SMILES read into a sanitised graph, by the fast route where it applies.
 
+mod identity;
+mod repair;
+
 use super::graph::Graph;
 use super::{limits, plain, strict, syntax};
 use crate::diagnostic::InputError;

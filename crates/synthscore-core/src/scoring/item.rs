@@ -7,16 +7,8 @@ use serde_json::value::RawValue;
 use synthscore_chem::diagnostic::{InputCode, InputError};
 use synthscore_tables::Text;
 
-/// What an item's input is, when it is not a formula or a SMILES.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Identifier {
-    Name,
-    Cas,
-    /// A SMILES if it reads as one, else a CAS number, else a name.
-    Any,
-}
+pub use crate::substances::Identifier;
+use crate::substances::{Identified, Index};
 
 /// Jobs store their input in this form, so a field may be added but never renamed.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -24,9 +16,10 @@ pub struct Item<'a> {
     /// Its place in a job, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub row: Option<u64>,
-    /// The formula or SMILES; in a cages job, the aldehyde.
+    /// The formula, SMILES, name or CAS number; in a cages job, the aldehyde.
     #[serde(borrow)]
     pub input: Cow<'a, str>,
+    /// What `input` is, unless it is a formula or a SMILES.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<Identifier>,
     /// A table row's name, for when its CAS number is missing or unknown.
@@ -80,13 +73,23 @@ impl List {
         }
     }
 
-    /// The field of an item that holds its input.
-    pub fn field(self) -> &'static str {
+    /// The fields that can hold an item's input, the surest first, and what each holds.
+    pub fn inputs(self) -> &'static [(&'static str, Option<Identifier>)] {
         match self {
-            Self::Formulas => "formula",
-            Self::Smiles | Self::Precursors => "smiles",
-            Self::Pairs => "aldehyde",
+            Self::Formulas => &[("formula", None)],
+            Self::Smiles | Self::Precursors => &[
+                ("smiles", None),
+                ("cas", Some(Identifier::Cas)),
+                ("name", Some(Identifier::Name)),
+                ("molecule", Some(Identifier::Any)),
+            ],
+            Self::Pairs => &[("aldehyde", None)],
         }
+    }
+
+    /// The usual field of an item's input.
+    pub fn field(self) -> &'static str {
+        self.inputs()[0].0
     }
 }
 
@@ -99,6 +102,12 @@ struct Object<'a> {
     formula: Option<&'a RawValue>,
     #[serde(borrow)]
     smiles: Option<&'a RawValue>,
+    #[serde(borrow)]
+    cas: Option<&'a RawValue>,
+    #[serde(borrow)]
+    name: Option<&'a RawValue>,
+    #[serde(borrow)]
+    molecule: Option<&'a RawValue>,
     #[serde(borrow)]
     aldehyde: Option<&'a RawValue>,
     #[serde(borrow)]
@@ -147,12 +156,19 @@ impl<'a> Item<'a> {
         let object: Object = serde_json::from_str(json.get())
             .map_err(|cause| invalid(format!("The item cannot be read: {cause}.")))?;
         self.id = object.id.map(check_id).transpose()?;
-        let input = match list {
-            List::Formulas => object.formula,
-            List::Smiles | List::Precursors => object.smiles,
-            List::Pairs => object.aldehyde,
+        let inputs: &[_] = match list {
+            List::Formulas => &[object.formula],
+            List::Smiles | List::Precursors => {
+                &[object.smiles, object.cas, object.name, object.molecule]
+            }
+            List::Pairs => &[object.aldehyde],
         };
-        self.input = text(input, list.field())?;
+        let given = inputs.iter().position(Option::is_some).unwrap_or(0);
+        let (field, by) = list.inputs()[given];
+        (self.input, self.by) = (text(inputs[given], field)?, by);
+        if by == Some(Identifier::Cas) {
+            self.fallback_name = object.name.and_then(Text::of).map(Cow::into_owned);
+        }
         if let (List::Precursors, Some(given)) = (list, object.difficulty) {
             self.set_difficulty(given.get().parse().ok(), given.get())?;
         }
@@ -174,6 +190,12 @@ impl<'a> Item<'a> {
         Ok(())
     }
 
+    /// The molecule that the input stands for, with what the built-in index knows of it.
+    pub fn molecule(&self) -> Result<Identified<'static>, InputError> {
+        self.error.clone().map_or(Ok(()), Err)?;
+        Index::built_in().read(&self.input, self.by, self.fallback_name.as_deref())
+    }
+
     pub fn echo(&self) -> Echo<'_> {
         Echo { row: self.row, input: &self.input, id: self.id, columns: self.columns }
     }
@@ -191,6 +213,18 @@ mod tests {
     fn ids_are_echoed_to_the_letter() {
         let item = read(r#"{"formula": "NaCl", "id": 1.10e1, "note": [1]}"#, List::Formulas);
         assert_eq!((&*item.input, item.id.unwrap().get(), item.error), ("NaCl", "1.10e1", None));
+    }
+
+    #[test]
+    fn a_structure_outranks_a_number_and_a_number_a_name() {
+        for (json, input, by, name) in [
+            (r#"{"name": "mine", "cas": 5, "smiles": "CCO"}"#, "CCO", None, None),
+            (r#"{"name": "x", "cas": "64-17-5"}"#, "64-17-5", Some(Identifier::Cas), Some("x")),
+            (r#"{"name": "x", "smiles": null}"#, "x", Some(Identifier::Name), None),
+        ] {
+            let item = read(json, List::Smiles);
+            assert_eq!((&*item.input, item.by, item.fallback_name.as_deref()), (input, by, name));
+        }
     }
 
     #[test]

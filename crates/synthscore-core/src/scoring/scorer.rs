@@ -19,7 +19,7 @@ pub const BLOCK_ROWS: usize = 256;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ScoreOptions {
-    /// The model's id; by default synthnn-plus or mpscore-plus
+    /// The model's id; by default synthnn-plus or mpscore-general
     pub model: Option<String>,
     /// The cut between the two verdicts, from 0 to 1; by default the model's own
     pub threshold: Option<f64>,
@@ -152,17 +152,21 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn score_one(&self, input: &str) -> Result<Score, InputError> {
-        isolated(|| self.score_block(&[input]).remove(0))
+        self.score_item(&Item::new(input))
+    }
+
+    pub fn score_item(&self, item: &Item) -> Result<Score, InputError> {
+        item.error.clone().map_or(Ok(()), Err)?;
+        isolated(|| self.score_block(&[item]).remove(0))
     }
 
     /// Hands `each` one row for every item, in order.
     pub fn score_rows(&self, items: &[Item], mut each: impl FnMut(ScoredRow)) {
         for block in items.chunks(BLOCK_ROWS) {
-            let readable = block.iter().filter(|item| item.error.is_none());
-            let inputs: Vec<&str> = readable.map(|item| item.input.as_ref()).collect();
+            let readable: Vec<_> = block.iter().filter(|item| item.error.is_none()).collect();
             let scores =
-                isolated(|| Ok(self.score_block(&inputs))).unwrap_or_else(|_: InputError| {
-                    inputs.iter().map(|input| self.score_one(input)).collect()
+                isolated(|| Ok(self.score_block(&readable))).unwrap_or_else(|_: InputError| {
+                    readable.iter().map(|item| self.score_item(item)).collect()
                 });
             let mut scores = scores.iter();
             for item in block {
@@ -184,16 +188,16 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    fn score_block(&self, inputs: &[&str]) -> Vec<Result<Score, InputError>> {
+    fn score_block(&self, items: &[&Item]) -> Vec<Result<Score, InputError>> {
         match &self.engine {
             Engine::Composition(scorer, include) => {
-                let scores = CompositionScorer { include, ..*scorer }.score(inputs);
+                let formulas: Vec<&str> = items.iter().map(|item| item.input.as_ref()).collect();
+                let scores = CompositionScorer { include, ..*scorer }.score(&formulas);
                 scores.into_iter().map(|score| score.map(Score::Composition)).collect()
             }
             Engine::Molecule(model, include) => {
-                let threshold = self.model().threshold;
-                let scores = MoleculeScorer { model, threshold, include }.score(inputs);
-                scores.into_iter().map(|score| score.map(Score::Molecule)).collect()
+                let scorer = MoleculeScorer { model, threshold: self.model().threshold, include };
+                items.iter().map(|item| scorer.score_item(item).map(Score::Molecule)).collect()
             }
         }
     }

@@ -5,15 +5,15 @@ use synthscore_chem::{
     molecule::Molecule,
 };
 
-use super::{isolated, molecule::MoleculeModel};
+use super::{isolated, item::Item, molecule::MoleculeModel};
 
 /// A label is keyed by its SMILES, and PostgreSQL's keys hold about 2,700 bytes.
 const MAX_LABEL_CHARACTERS: usize = 2000;
 
 /// The structure that would be scored, as SVG, with the reasons of `explained` on its atoms.
-pub fn drawing(smiles: &str, explained: Option<&MoleculeModel>) -> Result<String, InputError> {
+pub fn drawing(item: &Item, explained: Option<&MoleculeModel>) -> Result<String, InputError> {
     isolated(|| {
-        let molecule = Molecule::parse(smiles)?;
+        let molecule = item.molecule()?.molecule;
         molecule.check_drawable()?;
         let weights = explained.map(|model| model.explain(&molecule).atom_weights);
         molecule.svg(&weights.unwrap_or_default())

@@ -9,7 +9,7 @@ use synthscore_chem::diagnostic::InputError;
 use synthscore_core::scoring::{
     item::List,
     registry::{ModelRef, Registry},
-    screening::{Screening, ScreeningOptions},
+    screening::{MAX_PRECURSORS, Screening, ScreeningOptions},
 };
 
 use super::cages;
@@ -31,7 +31,7 @@ pub const KIND: JobKind = JobKind {
     name: "screening",
     purpose: "Screen precursor pairs",
     list: List::Precursors,
-    max_rows: |settings| settings.max_job_rows,
+    max_rows: |settings| settings.max_job_rows.min(MAX_PRECURSORS),
     options: |fields| Ok(Box::new(fields.take::<ScreeningOptions>()?)),
     options_schema: describe::<ScreeningOptions>,
     summary_schema: describe::<ScreeningSummary>,

@@ -123,6 +123,8 @@ pub fn pair_columns(options: &ScreeningOptions, models: usize) -> Columns {
     if options.cages.is_some() {
         add_cage(&mut table);
     }
+    columns!(table, RankedPair.amine => Partner: name, cas, listed, more_ids);
+    columns!(table, RankedPair.aldehyde => Partner: name, cas, listed, more_ids);
     table
 }
 
@@ -133,6 +135,7 @@ pub fn precursor_columns(input: &InputShape) -> Columns {
     columns!(table, Merged: duplicate_of);
     columns!(table, Assessment: warnings);
     add_error(&mut table);
+    columns!(table, Assessment: name, cas, listed);
     table
 }
 
@@ -143,5 +146,6 @@ pub fn order_columns() -> Columns {
     columns!(table, OrderRow: mass);
     columns!(table, Partner: in_stock);
     columns!(table, OrderRow: pairs, best_rank);
+    columns!(table, Partner: name, cas, listed, more_ids);
     table
 }

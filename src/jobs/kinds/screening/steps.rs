@@ -4,7 +4,7 @@ use synthscore_chem::diagnostic::{InputError, Warning};
 use synthscore_core::scoring::{
     cage::CagePair,
     item::Item,
-    screening::{Pick, Pool, Screening, Shortlist},
+    screening::{Candidates, Pick, Pool, Screening, Shortlist},
 };
 
 use super::rows::{Merged, OrderRow, RankedPair, ReportRow, ScreeningSummary, SelectionOutcome};
@@ -41,9 +41,9 @@ pub(super) fn select(
     screening: &Screening,
     builds_cages: bool,
 ) -> Result<Completion, JobError> {
-    let mut candidates = Vec::new();
+    let mut candidates = Candidates::default();
     for lines in context.read_all(Part::Candidates) {
-        candidates.extend(lines?.parse()?);
+        lines?.parse()?.into_iter().try_for_each(|row| candidates.push(row))?;
     }
     let rejected = context.spec.input.rows - candidates.len() as u64;
     let pool = screening.merge(candidates);
@@ -116,7 +116,7 @@ fn list_cages(
     let mut numbers = 0..;
     for picks in shortlist.picks.chunks(OUTPUT_ROWS) {
         let cages = picks.iter().zip(&mut numbers).map(|(&pick, number)| {
-            let [amine, aldehyde] = pool.partners(pick).map(|side| side.first.smiles.clone());
+            let [amine, aldehyde] = pool.partners(pick).map(|side| side.smiles().to_owned());
             let request = CagePair { aldehyde, amine, topology: Some(screening.topology) };
             Ok(NewCage {
                 number,
@@ -137,8 +137,8 @@ fn write_report(context: &Context, pool: &Pool) -> Result<Chunk, JobError> {
     let mut rows = 1..;
     for lines in context.read_all(Part::Draft) {
         for (line, row) in lines?.iter().zip(&mut rows) {
-            match pool.duplicates.get(&row) {
-                Some(&duplicate_of) => report
+            match pool.duplicate_of(row) {
+                Some(duplicate_of) => report
                     .lines()?
                     .push_joined(line, &serde_json::to_string(&Merged { duplicate_of })?),
                 None => report.lines()?.push_line(line),
@@ -149,28 +149,11 @@ fn write_report(context: &Context, pool: &Pool) -> Result<Chunk, JobError> {
 }
 
 fn write_order(context: &Context, pool: &Pool, shortlist: &Shortlist) -> Result<Chunk, JobError> {
-    let mut needed: Vec<OrderRow> = Vec::new();
-    let mut positions = [vec![None; pool.amines.len()], vec![None; pool.aldehydes.len()]];
-    for (best_rank, &pick) in (1..).zip(&shortlist.picks) {
-        for (side, at) in [pick.amine, pick.aldehyde].into_iter().enumerate() {
-            let place = *positions[side][at as usize].get_or_insert_with(|| {
-                let precursor = pool.partners(pick)[side];
-                let (role, mass) = (precursor.first.role, precursor.first.mass);
-                needed.push(OrderRow {
-                    role,
-                    precursor: precursor.partner(),
-                    mass,
-                    pairs: 0,
-                    best_rank,
-                });
-                needed.len() - 1
-            });
-            needed[place].pairs += 1;
-        }
-    }
     let mut order = context.writer(Part::Order);
-    for row in &needed {
-        order.lines()?.push(row);
+    for (precursor, pairs, best_rank) in pool.needed(&shortlist.picks) {
+        let (role, mass) = (precursor.role(), precursor.mass());
+        let precursor = precursor.partner_with_all_ids();
+        order.lines()?.push(&OrderRow { role, precursor, mass, pairs, best_rank });
     }
     Ok(order.finish())
 }

@@ -1,12 +1,10 @@
 //! The answer for one molecule: its score, and the extra fields that were asked for.
 
 use serde::{Deserialize, Serialize};
-use synthscore_chem::{
-    diagnostic::{InputError, Warning},
-    molecule::Molecule,
-};
+use synthscore_chem::diagnostic::{InputError, Warning};
 
 use super::{explanation::Explanation, model::MoleculeModel};
+use crate::{scoring::item::Item, substances::Identified};
 
 /// An optional part of a molecule's answer.
 #[derive(
@@ -42,6 +40,12 @@ pub struct MoleculeScore {
     pub aldehydes: u32,
     /// Primary aliphatic amines.
     pub amines: u32,
+    /// Whether the structure is on a chemical inventory. It is no promise that a vendor sells it.
+    pub listed: bool,
+    /// The substance that was named or, for a SMILES, the one with this structure; null if none.
+    pub name: Option<String>,
+    /// Its CAS Registry Number.
+    pub cas: Option<String>,
     pub warnings: Vec<Warning>,
     /// The score on its own scale: 1 to 10 for SAScore, 1 to 5 for SCScore.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,10 +67,15 @@ pub struct MoleculeScorer<'a> {
 impl MoleculeScorer<'_> {
     /// One result for each SMILES, in order.
     pub fn score(&self, smiles: &[&str]) -> Vec<Result<MoleculeScore, InputError>> {
-        smiles.iter().map(|smiles| Ok(self.answer(&Molecule::parse(smiles)?))).collect()
+        smiles.iter().map(|smiles| self.score_item(&Item::new(*smiles))).collect()
     }
 
-    fn answer(&self, molecule: &Molecule) -> MoleculeScore {
+    pub fn score_item(&self, item: &Item) -> Result<MoleculeScore, InputError> {
+        Ok(self.answer(&item.molecule()?))
+    }
+
+    fn answer(&self, identified: &Identified) -> MoleculeScore {
+        let molecule = &identified.molecule;
         let ((difficulty, outside), groups) = (self.model.predict(molecule), molecule.groups());
         let wants = |part| self.include.contains(&part);
         MoleculeScore {
@@ -75,7 +84,10 @@ impl MoleculeScorer<'_> {
             easy: difficulty < self.threshold,
             aldehydes: groups.aldehydes,
             amines: groups.amines,
-            warnings: molecule.warnings().iter().cloned().chain(outside).collect(),
+            listed: identified.listed,
+            name: identified.name(),
+            cas: identified.cas(),
+            warnings: identified.warnings().chain(outside).collect(),
             raw: self.model.raw(difficulty),
             canonical: wants(Include::Canonical).then(|| molecule.canonical()),
             explanation: wants(Include::Explanation).then(|| self.model.explain(molecule)),

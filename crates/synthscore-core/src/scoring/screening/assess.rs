@@ -8,7 +8,10 @@ use synthscore_chem::{
 };
 
 use super::{Exclude, Screening};
-use crate::scoring::{isolated, item::Item};
+use crate::{
+    scoring::{isolated, item::Item},
+    substances::{Cas, Identified, Index},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -25,6 +28,13 @@ pub struct Assessment {
     /// The structure after standardising, if the row could be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub smiles: Option<String>,
+    /// Whether that structure is on a chemical inventory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listed: Option<bool>,
+    /// The substance that was named or, for a SMILES, the one with this structure; null if none.
+    pub name: Option<String>,
+    /// Its CAS Registry Number.
+    pub cas: Option<String>,
     /// Null for a row that was left out.
     pub role: Option<Role>,
     /// The given difficulty, or else the model's.
@@ -46,6 +56,10 @@ pub struct Candidate {
     pub role: Role,
     pub smiles: String,
     pub graph_hash: u64,
+    #[serde(default)]
+    pub listed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cas: Option<Cas>,
     /// One for each of the screening's models.
     pub difficulties: Vec<f64>,
     pub mass: f64,
@@ -56,11 +70,12 @@ impl Screening<'_> {
     pub fn assess(&self, item: &Item) -> (Assessment, Option<Candidate>) {
         let mut assessment = Assessment::default();
         let candidate = isolated(|| {
-            item.error.clone().map_or(Ok(()), Err)?;
-            let molecule = Molecule::parse(&item.input)?;
-            assessment.smiles = Some(molecule.smiles().to_owned());
-            assessment.warnings = molecule.warnings().to_vec();
-            self.candidate(item, &molecule)
+            let identified = item.molecule()?;
+            assessment.smiles = Some(identified.molecule.cx_smiles().into_owned());
+            assessment.listed = Some(identified.listed);
+            (assessment.name, assessment.cas) = (identified.name(), identified.cas());
+            assessment.warnings = identified.warnings().collect();
+            self.candidate(item, &identified)
         });
         match candidate {
             Ok(candidate) => {
@@ -73,8 +88,15 @@ impl Screening<'_> {
         }
     }
 
-    fn candidate(&self, item: &Item, molecule: &Molecule) -> Result<Candidate, InputError> {
+    fn candidate(&self, item: &Item, identified: &Identified) -> Result<Candidate, InputError> {
+        let Identified { molecule, listed, substance, .. } = identified;
         let role = self.role(molecule)?;
+        if self.options.listed_only == Some(true) && !listed {
+            return Err(InputError::new(InputCode::Excluded, "It is on no chemical inventory."));
+        }
+        // A pair shows the free base and its mass, so it goes by that name where there is one.
+        let is_salt = molecule.warnings().iter().any(|warning| warning.code == "desalted");
+        let parent = is_salt.then(|| Index::built_in().by_structure(molecule).1).flatten();
         let (elements, mass) = (molecule.element_counts(), molecule.mass());
         if let Some(exclude) = &self.options.exclude {
             self.check_exclusions(exclude, molecule, &elements, mass)?;
@@ -85,8 +107,10 @@ impl Screening<'_> {
             row: item.row.unwrap_or_default(),
             id: item.id.map(ToOwned::to_owned),
             role,
-            smiles: molecule.smiles().to_owned(),
+            smiles: molecule.cx_smiles().into_owned(),
             graph_hash: molecule.graph_hash(),
+            listed: *listed,
+            cas: parent.or(*substance).map(|substance| substance.cas()),
             difficulties: difficulties.collect(),
             mass,
             elements: elements.into_iter().map(|(symbol, count)| (symbol.into(), count)).collect(),

@@ -1,12 +1,15 @@
 //! Screening: give each precursor a role and a difficulty, merge equal structures, and pick pairs.
 
 mod assess;
+mod candidates;
 mod merge;
 mod options;
+mod pool;
 mod select;
 mod shortlist;
 
 pub use assess::{Assessment, Candidate, Role};
-pub use merge::{Pool, Precursor};
+pub use candidates::{Candidates, MAX_PRECURSORS};
 pub use options::{Control, Exclude, Pairing, Screening, ScreeningOptions, Select};
-pub use shortlist::{Overlap, Partner, Pick, SelectionSummary, Shortlist};
+pub use pool::{Partner, Pool, Precursor};
+pub use shortlist::{Overlap, Pick, SelectionSummary, Shortlist};

@@ -24,7 +24,7 @@ const MAX_IN_STOCK: usize = 100_000;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ScreeningOptions {
-    /// The molecule model that ranks the pairs; by default mpscore-plus
+    /// The molecule model that ranks the pairs; by default mpscore-general
     pub model: Option<String>,
     /// The difficulty under which a precursor is reported as easy; by default the model's own
     pub threshold: Option<f64>,
@@ -36,7 +36,9 @@ pub struct ScreeningOptions {
     /// The most difficult that a pair's harder partner may be
     pub max_precursor_difficulty: Option<f64>,
     pub exclude: Option<Exclude>,
-    /// The ids or SMILES of precursors on the shelf, which get difficulty 0
+    /// Leave out precursors that are on no chemical inventory
+    pub listed_only: Option<bool>,
+    /// The ids, SMILES, CAS numbers or names of precursors on the shelf, which get difficulty 0
     pub in_stock: Option<Vec<String>>,
     /// Adds a random sample of all the pairs
     pub control: Option<Control>,

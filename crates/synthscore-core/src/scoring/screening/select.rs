@@ -19,7 +19,7 @@ pub fn pair_difficulty(amine: f64, aldehyde: f64) -> f64 {
 
 /// The pairs that a selection may take.
 pub struct Grid {
-    /// Difficulty and place in the caller's list, easiest first.
+    /// Difficulty and index in the caller's list, easiest first.
     amines: Vec<(f64, u32)>,
     aldehydes: Vec<(f64, u32)>,
     per_precursor: usize,
@@ -66,7 +66,7 @@ impl Grid {
         wanted.min(allowed.sum())
     }
 
-    /// Every pair as places in the caller's lists, (amine, aldehyde), easiest first.
+    /// Every pair as indices of the caller's lists, (amine, aldehyde), easiest first.
     pub fn easiest(&self) -> impl Iterator<Item = (u32, u32)> {
         // The bits of floats that are not negative sort as the floats do.
         let entry = |amine: usize, aldehyde: usize| {

@@ -1,9 +1,7 @@
 //! The pairs that each model and the control sample pick, joined into one ranked list.
 
 use rand::SeedableRng;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 use synthscore_cage::formula_and_mass;
 use synthscore_chem::diagnostic::{InputCode, InputError};
 
@@ -15,7 +13,7 @@ use super::{
 const CONTROL: &str = "control";
 const HISTOGRAM_BINS: u32 = 50;
 
-/// A pair, as places in the pool's two lists.
+/// A pair, as indices of the pool's two lists.
 #[derive(Clone, Copy)]
 pub struct Pick {
     pub amine: u32,
@@ -42,34 +40,11 @@ pub struct Overlap {
     pub pairs: u64,
 }
 
-/// One side of a pair.
-#[derive(Serialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Partner<'a> {
-    pub smiles: &'a str,
-    /// The ids of every row with this structure.
-    #[cfg_attr(feature = "openapi", schema(value_type = Vec<serde_json::Value>))]
-    pub ids: &'a [Box<RawValue>],
-    pub difficulty: f64,
-    pub in_stock: bool,
-}
-
-impl Precursor {
-    pub fn partner(&self) -> Partner<'_> {
-        let (smiles, difficulty) = (&self.first.smiles, self.first.difficulties[0]);
-        Partner { smiles, ids: &self.ids, difficulty, in_stock: self.in_stock }
-    }
-}
-
 impl Pool {
-    pub fn pairs(&self) -> u64 {
-        self.amines.len() as u64 * self.aldehydes.len() as u64
-    }
-
     /// The amines' difficulties under one model, then the aldehydes'.
     fn difficulties(&self, model: usize) -> [Vec<f64>; 2] {
         [&self.amines, &self.aldehydes]
-            .map(|list| list.iter().map(|side| side.first.difficulties[model]).collect())
+            .map(|list| list.iter().map(|&at| self.precursor(at).difficulty(model)).collect())
     }
 
     /// All the pairs by their difficulty under the first model. A bin includes its upper edge.
@@ -87,12 +62,27 @@ impl Pool {
     }
 
     /// The amine, then the aldehyde.
-    pub fn partners(&self, pick: Pick) -> [&Precursor; 2] {
-        [&self.amines[pick.amine as usize], &self.aldehydes[pick.aldehyde as usize]]
+    pub fn partners(&self, pick: Pick) -> [Precursor<'_>; 2] {
+        [self.amines[pick.amine as usize], self.aldehydes[pick.aldehyde as usize]]
+            .map(|at| self.precursor(at))
+    }
+
+    /// Each precursor of `picks` once, with the number of its pairs and the rank of the first.
+    pub fn needed(&self, picks: &[Pick]) -> impl Iterator<Item = (Precursor<'_>, u64, u64)> {
+        let firsts = move |pick: &Pick| {
+            [self.amines[pick.amine as usize], self.aldehydes[pick.aldehyde as usize]]
+        };
+        let mut pairs = vec![0; self.candidates.len()];
+        picks.iter().flat_map(firsts).for_each(|first| pairs[first as usize] += 1);
+        let sides = picks.iter().flat_map(firsts).zip(0..);
+        sides.filter_map(move |(first, side)| {
+            let pairs = std::mem::take(&mut pairs[first as usize]);
+            (pairs > 0).then(|| (self.precursor(first), pairs, side / 2 + 1))
+        })
     }
 
     pub fn difficulty(&self, pick: Pick, model: usize) -> f64 {
-        let [amine, aldehyde] = self.partners(pick).map(|side| side.first.difficulties[model]);
+        let [amine, aldehyde] = self.partners(pick).map(|side| side.difficulty(model));
         pair_difficulty(amine, aldehyde)
     }
 }
@@ -122,18 +112,21 @@ impl Shortlist {
         sets.map(overlap).collect()
     }
 
-    fn add(&mut self, name: &str, pairs: Vec<Pick>, cutoff: Option<f64>) {
-        let selected = pairs.len() as u64;
+    fn add(&mut self, name: &str, pairs: impl Iterator<Item = Pick>) {
         let bit = 1 << self.selections.len();
-        self.selections.push(SelectionSummary { name: name.to_owned(), selected, cutoff });
-        let places = self.picks.iter().zip(0..).map(|(pick, at)| ((pick.amine, pick.aldehyde), at));
-        let places: FxHashMap<_, usize> = places.collect();
+        // A sorted index takes a sixth of the memory of a map.
+        let pair = |pick: &Pick| (pick.amine, pick.aldehyde);
+        let mut earlier: Vec<_> = (0..self.picks.len() as u32).collect();
+        earlier.sort_unstable_by_key(|&at| pair(&self.picks[at as usize]));
+        let mut selected = 0;
         for pick in pairs {
-            match places.get(&(pick.amine, pick.aldehyde)) {
-                Some(&at) => self.picks[at].selections |= bit,
-                None => self.picks.push(Pick { selections: bit, ..pick }),
+            match earlier.binary_search_by_key(&pair(&pick), |&at| pair(&self.picks[at as usize])) {
+                Ok(found) => self.picks[earlier[found] as usize].selections |= bit,
+                Err(_) => self.picks.push(Pick { selections: bit, ..pick }),
             }
+            selected += 1;
         }
+        self.selections.push(SelectionSummary { name: name.to_owned(), selected, cutoff: None });
     }
 }
 
@@ -142,13 +135,16 @@ impl Screening<'_> {
         let pick = |(amine, aldehyde)| Pick { amine, aldehyde, selections: 0 };
         let mut shortlist = Shortlist { picks: Vec::new(), selections: Vec::new() };
         for (at, model) in self.models.iter().enumerate() {
-            let [amines, aldehydes] = pool.difficulties(at);
-            let hardest = self.options.max_precursor_difficulty;
-            let grid = Grid::new(&amines, &aldehydes, hardest, self.options.max_per_precursor);
+            let grid = {
+                let [amines, aldehydes] = pool.difficulties(at);
+                let hardest = self.options.max_precursor_difficulty;
+                Grid::new(&amines, &aldehydes, hardest, self.options.max_per_precursor)
+            };
             let count = self.check_size(grid.count(self.selection))?;
-            let pairs: Vec<_> = grid.easiest().take(count).map(pick).collect();
-            let cutoff = pairs.last().map(|&last| pool.difficulty(last, at));
-            shortlist.add(&model.id, pairs, cutoff);
+            let mut last = None;
+            let pairs = grid.easiest().take(count).map(pick).inspect(|&pair| last = Some(pair));
+            shortlist.add(&model.id, pairs);
+            shortlist.selections[at].cutoff = last.map(|last| pool.difficulty(last, at));
             self.check_size(shortlist.picks.len() as u64)?;
         }
 
@@ -160,7 +156,7 @@ impl Screening<'_> {
                 rand::seq::index::sample(&mut random, pool.pairs() as usize, size as usize);
             let width = pool.aldehydes.len();
             let pairs = sample.iter().map(|at| pick(((at / width) as u32, (at % width) as u32)));
-            shortlist.add(CONTROL, pairs.collect(), None);
+            shortlist.add(CONTROL, pairs);
             self.check_size(shortlist.picks.len() as u64)?;
         }
         shortlist.picks[selected as usize..].sort_unstable_by_key(|&pick| {
@@ -184,9 +180,8 @@ impl Screening<'_> {
     /// The formula and mass of the cage that a pair would form.
     pub fn cage_formula(&self, pool: &Pool, pick: Pick) -> (String, f64) {
         let [amine, aldehyde] = pool.partners(pick).map(|side| {
-            let counts =
-                side.first.elements.iter().map(|(symbol, count)| (symbol.as_ref(), *count));
-            (counts.collect::<smallvec::SmallVec<[_; 8]>>(), side.first.mass)
+            let counts = side.elements().iter().map(|(symbol, count)| (symbol.as_ref(), *count));
+            (counts.collect::<smallvec::SmallVec<[_; 8]>>(), side.mass())
         });
         formula_and_mass(&aldehyde.0, aldehyde.1, &amine.0, amine.1, self.blocks)
     }
