@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Context, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
+use synthscore_core::scoring::item::{Identifier, List};
 
 use crate::{
     jobs::intake::{TableOptions, Upload},
@@ -16,8 +17,10 @@ use crate::{
 };
 
 /// No formula or SMILES ends like this, so such an argument is a file even if it is missing.
-const EXTENSIONS: [&str; 12] =
-    ["csv", "tsv", "txt", "smi", "smiles", "sdf", "xlsx", "xls", "json", "jsonl", "ndjson", "gz"];
+const EXTENSIONS: &[&str] = &[
+    "csv", "tsv", "txt", "smi", "smiles", "sdf", "mol", "mol2", "xlsx", "xlsm", "xls", "ods",
+    "parquet", "json", "jsonl", "ndjson", "gz", "zip",
+];
 
 pub fn names_a_file(argument: &str) -> bool {
     let path = Path::new(argument);
@@ -36,7 +39,8 @@ pub fn tables(
     settings: &Settings,
 ) -> anyhow::Result<Vec<Upload>> {
     if !inputs.iter().any(|input| names_a_file(input)) {
-        *options = TableOptions { column: Some("input".into()), ..TableOptions::default() };
+        let by = options.by.or((heading == List::Smiles.field()).then_some(Identifier::Any));
+        *options = TableOptions { column: Some("input".into()), by, ..TableOptions::default() };
     }
     let column = options.column.as_deref().unwrap_or(heading);
     let runs = inputs.chunk_by(|a, b| !names_a_file(a) && !names_a_file(b));

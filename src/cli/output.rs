@@ -7,11 +7,12 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Context;
+use anyhow::{Context, bail, ensure};
 use comfy_table::{ContentArrangement, Table, presets};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use synthscore_core::scoring::scorer::{Choice, choice_named, name_of};
+use synthscore_tables::{is_results_sheet, sheet_names};
 
 use super::flags::choice;
 use crate::jobs::{
@@ -58,11 +59,7 @@ impl Output {
     /// Call it before long work, so that an output that cannot be written fails at once.
     pub fn format(&self) -> anyhow::Result<Format> {
         let Some(path) = self.file() else { return Ok(self.format.unwrap_or(Format::Csv)) };
-        anyhow::ensure!(
-            folder_of(path).is_dir(),
-            "cannot write {}: its folder does not exist",
-            path.display()
-        );
+        check_writable(path)?;
         self.format.map_or_else(|| Ok(by_extension(path)?.unwrap_or(Format::Csv)), Ok)
     }
 
@@ -110,6 +107,28 @@ fn buffered<T>(
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Tries what `write_file` will do, so that long work does not end in a file that cannot be written.
+pub fn check_writable(path: &Path) -> anyhow::Result<()> {
+    let failed = || format!("cannot write {}", path.display());
+    ensure!(folder_of(path).is_dir(), "{}: its folder does not exist", failed());
+    match fs::metadata(path) {
+        Ok(existing) if existing.is_dir() => bail!("{}: it is a folder", failed()),
+        // A pipe or a device is written in place.
+        Ok(existing) if !existing.is_file() => return Ok(()),
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+            return Err(cause).with_context(failed);
+        }
+        _ => {}
+    }
+    let sheets = File::open(path).map(|file| sheet_names(&file)).unwrap_or_default();
+    if let Some(sheet) = sheets.iter().rfind(|sheet| !is_results_sheet(sheet)) {
+        let sheet = printable(sheet);
+        bail!("{}: its sheet '{sheet}' would be lost. Write to a new file.", failed());
+    }
+    let path = fs::canonicalize(path).unwrap_or(path.to_owned());
+    tempfile::NamedTempFile::new_in(folder_of(&path)).map(drop).with_context(failed)
 }
 
 /// Replaces a file only once the new one is whole, so a failure harms nothing, not even an input.

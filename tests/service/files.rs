@@ -1,5 +1,9 @@
 //! Users' own tables, in by upload or by command, and out in each format.
 
+mod misread;
+mod typed;
+mod writers;
+
 use std::{collections::BTreeSet, fs, io::Write};
 
 use calamine::{Data, Reader};

@@ -1,14 +1,17 @@
 //! Users' files in and out: the one reader and the one writer for uploads and the command line.
 
-mod json;
+mod calendar;
+mod cell;
+pub mod json;
 pub mod labelled;
 mod number;
 mod read;
 mod row;
 mod write;
 
+pub use cell::{Cell, Kind, Kinds};
 pub use json::Text;
-pub use number::parse_number;
-pub use read::{FileFormat, Layout, ReadOptions, Subject, TableReader};
+pub use number::{is_missing, parse_number};
+pub use read::{FileFormat, Identifier, Layout, ReadOptions, Subject, TableReader, sheet_names};
 pub use row::{Cells, Row};
-pub use write::{Cell, Column, Kind, TableFormat, TableWriter};
+pub use write::{Column, TableFormat, TableWriter, is_results_sheet};

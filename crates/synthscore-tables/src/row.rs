@@ -4,10 +4,13 @@ use std::ops::Index;
 
 use synthscore_chem::diagnostic::{InputCode, InputError};
 
+use crate::cell::{Cell, Kind};
+
 #[derive(Clone, Debug, Default)]
 pub struct Row {
     pub cells: Cells,
-    /// The line of the file, or the row of the sheet, where the row starts. The first is 1.
+    /// The line of the file where the row starts, or its number in a sheet, a JSON list or a Parquet
+    /// file. The first is 1.
     pub line: u64,
     /// Why the row cannot be used. Its cells then hold what could be read.
     pub error: Option<InputError>,
@@ -39,9 +42,9 @@ pub(super) fn is_blank(cell: &str) -> bool {
 
 #[derive(Clone, Debug, Default)]
 pub struct Cells {
-    /// Each cell and one byte after it, so that a plain line is copied in whole.
     text: String,
     ends: Vec<usize>,
+    kinds: Vec<Kind>,
 }
 
 impl Cells {
@@ -57,6 +60,16 @@ impl Cells {
         (0..self.len()).map(|at| &self[at])
     }
 
+    /// The cell at `at` with its type.
+    #[inline]
+    pub fn cell(&self, at: usize) -> Cell<'_> {
+        Cell::new(self.kinds[at], &self[at])
+    }
+
+    pub(super) fn kinds(&self) -> &[Kind] {
+        &self.kinds
+    }
+
     /// The cell at `at`, which is empty past the end of the row.
     #[inline]
     pub(super) fn get(&self, at: usize) -> &str {
@@ -69,41 +82,43 @@ impl Cells {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.text.len()
+        self.text.len() + self.len()
+    }
+
+    /// Whether a decoder left its mark for bytes that it could not read.
+    pub(super) fn has_bad_bytes(&self) -> bool {
+        !self.text.is_ascii() && self.text.contains(char::REPLACEMENT_CHARACTER)
     }
 
     pub(super) fn clear(&mut self) {
         self.text.clear();
         self.ends.clear();
+        self.kinds.clear();
     }
 
-    pub(super) fn push(&mut self, cell: &str) {
-        self.text.push_str(cell);
-        self.ends.push(self.text.len());
-        self.text.push('\n');
-    }
-
-    /// Takes the cells of `line`, unless it has a quote. The separator must be ASCII.
     #[inline]
-    pub(super) fn set_unquoted(&mut self, line: &str, separator: u8) -> bool {
-        self.clear();
-        for (at, byte) in line.bytes().enumerate() {
-            if byte == separator {
-                self.ends.push(at);
-            } else if byte == b'"' {
-                self.ends.clear();
-                return false;
-            }
-        }
-        self.push(line);
-        true
+    pub(super) fn push(&mut self, text: &str) {
+        self.push_as(Kind::Text, text);
+    }
+
+    #[inline]
+    pub(super) fn push_cell(&mut self, cell: &Cell) {
+        self.push_as(cell.kind, &cell.text);
+    }
+
+    #[inline]
+    pub(super) fn push_as(&mut self, kind: Kind, text: &str) {
+        self.text.push_str(text);
+        self.ends.push(self.text.len());
+        self.kinds.push(kind);
     }
 
     /// Drops cells from the end, or adds empty ones.
     pub(super) fn resize(&mut self, width: usize) {
         self.ends.truncate(width);
-        self.text.truncate(self.ends.last().map_or(0, |end| end + 1));
-        (self.len()..width).for_each(|_| self.push(""));
+        self.text.truncate(self.ends.last().copied().unwrap_or(0));
+        self.ends.resize(width, self.text.len());
+        self.kinds.resize(width, Kind::Empty);
     }
 }
 
@@ -112,7 +127,7 @@ impl Index<usize> for Cells {
 
     #[inline]
     fn index(&self, at: usize) -> &str {
-        let start = if at == 0 { 0 } else { self.ends[at - 1] + 1 };
+        let start = if at == 0 { 0 } else { self.ends[at - 1] };
         &self.text[start..self.ends[at]]
     }
 }

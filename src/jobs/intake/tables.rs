@@ -8,9 +8,12 @@ use std::{
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::to_raw_value;
-use synthscore_chem::diagnostic::{InputCode, InputError};
+use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
 use synthscore_core::scoring::item::{Identifier, Item, List};
-use synthscore_tables::{ReadOptions, Row, Subject, TableReader, parse_number};
+use synthscore_tables::{
+    Cell, Identifier as Spelled, Kind, Kinds, Layout, ReadOptions, Row, Subject, TableReader,
+    is_missing, json::Stored, parse_number,
+};
 use utoipa::ToSchema;
 
 use super::chunker::Chunker;
@@ -47,12 +50,14 @@ struct Table {
     topology: Option<usize>,
 }
 
+#[derive(Default)]
 pub struct Tables {
     tables: Vec<Table>,
     /// Every file's columns as the user wrote them; a name that files share stands once.
     columns: Vec<String>,
     /// The same, made unique for use as keys.
     keys: Vec<String>,
+    kinds: Vec<Kinds>,
 }
 
 /// Numbers the repeats of a name: `a`, `a_2`, `a_3`.
@@ -72,11 +77,23 @@ pub fn unique_names(names: &[String]) -> Vec<String> {
     names.iter().map(unique).collect()
 }
 
+fn with_name(file: &str, detail: &str) -> String {
+    if file.is_empty() { detail.to_owned() } else { format!("{file}: {detail}") }
+}
+
 fn in_file(name: &str, error: InputError) -> InputError {
-    match name {
-        "" => error,
-        _ => InputError { detail: format!("{name}: {}", error.detail), ..error },
-    }
+    InputError { detail: with_name(name, &error.detail), ..error }
+}
+
+/// What a cell of the input column is. A list of names may have numbers or SMILES among them.
+fn identifier(layout: &Layout, cell: &str) -> Option<Identifier> {
+    Some(match (layout.by?, Spelled::of(cell)) {
+        (Spelled::Cas, Some(Spelled::Name)) if layout.name.is_none() => Identifier::Name,
+        (Spelled::Cas, _) | (_, Some(Spelled::Cas)) => Identifier::Cas,
+        // NBS would read as a SMILES too.
+        (_, None) if !cell.trim().chars().all(char::is_alphabetic) => Identifier::Any,
+        (Spelled::Name, _) => Identifier::Name,
+    })
 }
 
 impl Table {
@@ -94,7 +111,15 @@ impl Table {
                 upload.file.rewind().and_then(|()| upload.file.try_clone()).map_err(unreadable)?;
             let (id_column, sheet) = (options.id_column.clone(), options.sheet.clone());
             let column = column.map(str::to_owned);
-            TableReader::open(file, &ReadOptions { subject, column, id_column, sheet, max_bytes })
+            let identifiers = list != List::Pairs;
+            let by = match options.by {
+                Some(Identifier::Cas) => Some(Spelled::Cas),
+                Some(Identifier::Name) => Some(Spelled::Name),
+                Some(Identifier::Any) | None => None,
+            };
+            let options =
+                ReadOptions { subject, column, id_column, sheet, identifiers, by, max_bytes };
+            TableReader::open(file, &options)
         };
         let reader = match (list, options.column.as_deref()) {
             (List::Pairs, None) => {
@@ -107,7 +132,7 @@ impl Table {
         if let ([first, second, ..], false) = (&layout.stacked[..], list == List::Precursors) {
             let [first, second] = [first, second].map(|&at| &layout.columns[at]);
             let detail = format!(
-                "Both `{first:.80}` and `{second:.80}` hold SMILES. Name one as the `column`."
+                "Both `{first:.80}` and `{second:.80}` hold molecules. Name one as the `column`."
             );
             return Err(InputError::new(InputCode::AmbiguousTable, detail));
         }
@@ -136,36 +161,55 @@ impl Table {
         Ok(Self { name: upload.name.clone(), reader, by: options.by, difficulty, amine, topology })
     }
 
-    fn feed(mut self, keys: &[String], chunker: &mut Chunker) -> Result<SourceFile, JobError> {
+    fn feed(mut self, joined: &Tables, chunker: &mut Chunker) -> Result<SourceFile, JobError> {
         let layout = self.reader.layout().clone();
         let own: HashMap<_, _> = unique_names(&layout.columns).into_iter().zip(0..).collect();
-        let places: Vec<_> = keys.iter().map(|key| own.get(key).copied()).collect();
+        let sources: Vec<_> = joined.keys.iter().map(|key| own.get(key).copied()).collect();
         let (mut row, mut rows) = (Row::default(), 0);
+        let blank = Cell::new(if layout.format.is_typed() { Kind::Empty } else { Kind::Text }, "");
         while self.reader.read_row(&mut row).map_err(|error| in_file(&self.name, error))? {
             let error = row.error.take();
             let filled = |column: Option<usize>| {
                 column.map(|at| &row.cells[at]).filter(|cell| !cell.trim().is_empty())
             };
-            let cells = keys
-                .iter()
-                .zip(&places)
-                .map(|(key, place)| (key, place.map_or("", |at| &row.cells[at])));
-            let columns = to_raw_value(&AsMap(cells))?;
-            let id = filled(layout.id).map(to_raw_value).transpose()?;
+            let cells = sources.iter().zip(&joined.kinds).map(|(source, kinds)| {
+                let cell =
+                    source.map(|at| row.cells.cell(at)).filter(|cell| cell.kind != Kind::Empty);
+                Stored(cell.unwrap_or_else(|| blank.clone()), kinds)
+            });
+            let columns = to_raw_value(&AsMap(joined.keys.iter().zip(cells)))?;
+            let id = filled(layout.id).and(layout.id).map(|at| match row.cells.cell(at) {
+                id if id.kind.is_numeric() => to_raw_value(&Stored(id, &Kinds::default())),
+                id => to_raw_value(&id.text),
+            });
+            let (id, input) = (id.transpose()?, &row.cells[layout.input]);
             let mut item = Item {
-                by: self.by,
+                by: self.by.or_else(|| identifier(&layout, input)),
+                fallback_name: filled(layout.name).map(str::to_owned),
                 id: id.as_deref(),
                 columns: Some(&columns),
                 amine: filled(self.amine).map(str::to_owned),
                 topology: filled(self.topology).map(str::to_owned),
                 error,
-                ..Item::new(&row.cells[layout.input])
+                ..Item::new(input)
             };
-            if let (None, Some(given)) = (&item.error, filled(self.difficulty)) {
+            let given = filled(self.difficulty).filter(|given| !is_missing(given));
+            if let (None, Some(given)) = (&item.error, given) {
                 item.error = item.set_difficulty(parse_number(given), given).err();
             }
             chunker.push(item)?;
             rows += 1;
+        }
+        let ours = layout.columns.iter().any(|column| column == "difficulty")
+            && (chunker.list, self.difficulty) == (List::Precursors, None);
+        let ignored = ours.then(|| {
+            let detail = "`difficulty` holds an earlier run's scores, so the model's are used. \
+                To use that column, name it as the `difficulty_column`.";
+            Warning::new("difficulty_ignored", detail)
+        });
+        for warning in self.reader.warnings().into_iter().chain(ignored) {
+            let detail = with_name(&self.name, &warning.detail).into();
+            chunker.shape.warnings.push(Warning { detail, ..warning });
         }
         let named = |at: usize| layout.columns[at].clone();
         Ok(SourceFile {
@@ -193,26 +237,33 @@ impl Tables {
         options: &TableOptions,
         max_bytes: u64,
     ) -> Result<Self, InputError> {
-        let mut joined = Self { tables: Vec::new(), columns: Vec::new(), keys: Vec::new() };
-        let mut seen = HashSet::new();
+        let mut joined = Self::default();
+        let mut numbers = HashMap::new();
         for mut upload in uploads {
             let table = Table::open(&mut upload, list, options, max_bytes)
                 .map_err(|error| in_file(&upload.name, error))?;
-            let columns = &table.reader.layout().columns;
-            for (column, key) in columns.iter().zip(unique_names(columns)) {
-                if seen.insert(key.clone()) {
+            let Layout { columns, kinds, .. } = table.reader.layout();
+            for ((column, kinds), key) in columns.iter().zip(kinds).zip(unique_names(columns)) {
+                let at = *numbers.entry(key.clone()).or_insert_with(|| {
                     joined.columns.push(column.clone());
                     joined.keys.push(key);
-                }
+                    joined.kinds.push(Kinds::default());
+                    joined.keys.len() - 1
+                });
+                kinds.iter().for_each(|kind| joined.kinds[at].add(kind));
             }
             joined.tables.push(table);
         }
         Ok(joined)
     }
 
-    pub fn feed(self, chunker: &mut Chunker) -> Result<Vec<SourceFile>, JobError> {
-        chunker.shape.columns = Some(self.columns);
-        self.tables.into_iter().map(|table| table.feed(&self.keys, chunker)).collect()
+    pub fn feed(mut self, chunker: &mut Chunker) -> Result<Vec<SourceFile>, JobError> {
+        chunker.shape.columns = Some(self.columns.clone());
+        chunker.shape.kinds = self.kinds.clone();
+        std::mem::take(&mut self.tables)
+            .into_iter()
+            .map(|table| table.feed(&self, chunker))
+            .collect()
     }
 }
 

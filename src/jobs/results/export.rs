@@ -67,7 +67,11 @@ impl<W: Write + Send> Exporter<W> {
         match self {
             Self::Lines(out) => out.write_all(rows.bytes()),
             Self::Table(columns, writer) => {
-                rows.iter().try_for_each(|row| writer.write_row(&columns.cells(row)?))
+                let mut cells = Vec::new();
+                rows.iter().try_for_each(|row| {
+                    columns.read_cells(row, &mut cells)?;
+                    writer.write_row(&cells)
+                })
             }
         }
     }
@@ -81,11 +85,5 @@ impl<W: Write + Send> Exporter<W> {
 }
 
 pub fn text<'a>(cell: &Cell<'a>) -> Cow<'a, str> {
-    match cell {
-        Cell::Empty => "".into(),
-        Cell::Text(text) => text.clone(),
-        Cell::Number(number) => number.to_string().into(),
-        Cell::Integer(integer) => integer.to_string().into(),
-        Cell::Boolean(flag) => flag.to_string().into(),
-    }
+    cell.text.clone()
 }

@@ -1,13 +1,8 @@
 //! Turns a row of JSON into the cells of a table, in one pass.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, io};
 
-use serde::{
-    Deserialize, Deserializer,
-    de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor},
-};
-use serde_json::value::RawValue;
-use synthscore_tables::{Cell, Column, Kind, Text};
+use synthscore_tables::{Cell, Column, Kind, Kinds, json::Values};
 
 use crate::jobs::intake::InputShape;
 
@@ -29,7 +24,7 @@ enum Node {
     Cell(usize, As),
     Object(Vec<(&'static str, Node)>),
     /// The user's own cells, which are the first of the row.
-    Own(usize),
+    Own(Vec<Kinds>),
 }
 
 /// A table's columns, and where in a row's JSON each one is found.
@@ -42,21 +37,27 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// Starts with the user's own columns.
+    /// Starts with the user's own columns, as text.
     pub fn new(own: &[String]) -> Self {
-        let columns =
-            own.iter().map(|name| Column { name: name.clone(), kind: Kind::Text }).collect();
+        Self::typed(own, Vec::new())
+    }
+
+    fn typed(own: &[String], mut kinds: Vec<Kinds>) -> Self {
+        kinds.resize(own.len(), Kinds::default());
+        let column =
+            |(name, kinds): (&String, &Kinds)| Column { name: name.clone(), kind: kinds.common() };
+        let columns = own.iter().zip(&kinds).map(column).collect();
         Self {
             columns,
             own: own.len(),
             constants: Vec::new(),
-            fields: vec![("columns", Node::Own(own.len()))],
+            fields: vec![("columns", Node::Own(kinds))],
         }
     }
 
     /// Starts with the columns of the tables that a job's input came from.
     pub fn of_input(input: &InputShape) -> Self {
-        Self::new(input.columns.as_deref().unwrap_or_default())
+        Self::typed(input.columns.as_deref().unwrap_or_default(), input.kinds.clone())
     }
 
     pub fn columns(&self) -> &[Column] {
@@ -98,12 +99,18 @@ impl Columns {
         self
     }
 
-    pub fn cells<'a>(&'a self, row: &'a str) -> serde_json::Result<Vec<Cell<'a>>> {
-        let mut cells: Vec<_> = self.columns.iter().map(|_| Cell::Empty).collect();
-        self.constants.iter().for_each(|(at, text)| cells[*at] = Cell::Text(text.into()));
-        Fill::Fields(&self.fields, &mut cells)
-            .deserialize(&mut serde_json::Deserializer::from_str(row))?;
-        Ok(cells)
+    pub fn cells<'a>(&'a self, row: &'a str) -> io::Result<Vec<Cell<'a>>> {
+        let mut cells = Vec::new();
+        self.read_cells(row, &mut cells).map(|()| cells)
+    }
+
+    /// As [`Self::cells`], into a list that the next row uses again.
+    pub fn read_cells<'a>(&'a self, row: &'a str, cells: &mut Vec<Cell<'a>>) -> io::Result<()> {
+        cells.clear();
+        cells.resize_with(self.columns.len(), Cell::default);
+        self.constants.iter().for_each(|(at, text)| cells[*at] = Cell::new(Kind::Text, text));
+        fill(&self.fields, &mut Values::new(row), cells)
+            .ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "a stored row is damaged"))
     }
 }
 
@@ -117,81 +124,63 @@ fn insert(fields: &mut Vec<(&'static str, Node)>, path: &'static str, node: Node
     fields.push((key, Node::Object(inner)));
 }
 
-/// Fills cells from one JSON object.
-enum Fill<'c, 'a> {
-    Fields(&'c [(&'static str, Node)], &'c mut [Cell<'a>]),
-    InOrder(&'c mut [Cell<'a>]),
-}
-
-impl<'a> DeserializeSeed<'a> for Fill<'_, 'a> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
+/// Fills cells from one JSON object, or from none if it is null.
+fn fill<'a>(
+    fields: &[(&'static str, Node)],
+    json: &mut Values<'a>,
+    cells: &mut [Cell<'a>],
+) -> Option<()> {
+    if !json.eat("{") {
+        return json.raw().map(drop);
     }
-}
-
-impl<'a> Visitor<'a> for Fill<'_, 'a> {
-    type Value = ();
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("an object or null")
-    }
-
-    fn visit_unit<E>(self) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
-        match self {
-            Self::InOrder(cells) => {
-                let mut cells = cells.iter_mut();
-                while let Some((IgnoredAny, Text(text))) = map.next_entry()? {
-                    if let Some(cell) = cells.next() {
-                        *cell = Cell::Text(text);
-                    }
+    while json.has_more() {
+        let key = json.key()?;
+        match fields.iter().find(|field| field.0 == key).map(|field| &field.1) {
+            Some(&Node::Cell(at, read)) => cells[at] = cell(json, read)?,
+            Some(Node::Object(inner)) => fill(inner, json, cells)?,
+            Some(Node::Own(kinds)) if json.eat("{") => {
+                let mut own = cells.iter_mut().zip(kinds);
+                while json.has_more() {
+                    let (cell, kinds) = json.key().and(own.next())?;
+                    *cell = json.cell(kinds)?;
                 }
             }
-            Self::Fields(fields, cells) => {
-                while let Some(key) = map.next_key::<&str>()? {
-                    match fields.iter().find(|field| field.0 == key).map(|field| &field.1) {
-                        Some(&Node::Cell(at, read)) => {
-                            cells[at] = cell(&mut map, read)?.unwrap_or(Cell::Empty)
-                        }
-                        Some(Node::Object(inner)) => {
-                            map.next_value_seed(Fill::Fields(inner, cells))?
-                        }
-                        Some(&Node::Own(count)) => {
-                            map.next_value_seed(Fill::InOrder(&mut cells[..count]))?
-                        }
-                        None => map.next_value::<IgnoredAny>().map(drop)?,
-                    }
-                }
-            }
+            _ => json.raw().map(drop)?,
         }
-        Ok(())
     }
+    Some(())
 }
 
-fn cell<'a, M: MapAccess<'a>>(map: &mut M, read: As) -> Result<Option<Cell<'a>>, M::Error> {
-    #[derive(Deserialize)]
-    struct Coded<'a> {
-        code: &'a str,
+#[inline]
+fn cell<'a>(json: &mut Values<'a>, read: As) -> Option<Cell<'a>> {
+    if json.eat("null") {
+        return Some(Cell::default());
     }
-    let joined =
-        |parts: Vec<Cow<str>>| (!parts.is_empty()).then(|| Cell::Text(parts.join("; ").into()));
-    Ok(match read {
-        As::Text => {
-            map.next_value::<Option<&RawValue>>()?.map(|json| Cell::Text(Text::or_json(json)))
-        }
-        As::Number => map.next_value::<Option<f64>>()?.map(Cell::Number),
-        As::Integer => map.next_value::<Option<i64>>()?.map(Cell::Integer),
-        As::Boolean => map.next_value::<Option<bool>>()?.map(Cell::Boolean),
-        As::List => {
-            joined(map.next_value::<Vec<&RawValue>>()?.into_iter().map(Text::or_json).collect())
-        }
-        As::Codes => joined(
-            map.next_value::<Vec<Coded>>()?.iter().map(|warning| warning.code.into()).collect(),
-        ),
+    Some(match read {
+        As::Text => Cell::new(Kind::Text, json.text()?),
+        As::Number => Cell::new(Kind::Number, json.raw()?),
+        As::Integer => Cell::new(Kind::Integer, json.raw()?),
+        As::Boolean => Cell::new(Kind::Boolean, json.raw()?),
+        As::List => joined(json, Values::text)?,
+        As::Codes => joined(json, |json| {
+            let mut code = [Cell::default()];
+            fill(&[("code", Node::Cell(0, As::Text))], json, &mut code)?;
+            code.into_iter().next().map(|code| code.text)
+        })?,
     })
+}
+
+/// A list's entries, with semicolons between them.
+fn joined<'a>(
+    json: &mut Values<'a>,
+    entry: fn(&mut Values<'a>) -> Option<Cow<'a, str>>,
+) -> Option<Cell<'a>> {
+    let mut cell = json.eat("[").then(Cell::default)?;
+    while json.has_more() {
+        match (cell.kind, entry(json)?) {
+            (Kind::Empty, first) => cell = Cell::new(Kind::Text, first),
+            (_, next) => cell.text.to_mut().extend(["; ", &next]),
+        }
+    }
+    Some(cell)
 }

@@ -2,7 +2,7 @@
 
 import { button, div, fill, h } from "./dom.js";
 
-export const TABLES = "CSV, Excel, SDF, .smi or a plain list";
+export const TABLES = "CSV, Excel, ODS, Parquet, JSON, SDF, .smi or a plain list";
 
 /**
  * @param {string} label

@@ -1,16 +1,19 @@
-//! Splits lines into cells.
+//! Delimited text, through the `csv` crate's parser.
 //!
-//! The `csv` crate lets an unclosed quote swallow the rows after it, and cannot go back. Here a
-//! cell runs over a line end only if its quote closes properly and it takes in no other row.
+//! That parser lets a stray quote swallow the rows after it. So it is given a line at a time, and a
+//! cell runs over a line end only if its quote closes where a cell can end.
 
+use csv_core::{ReadFieldResult, ReaderBuilder};
 use synthscore_chem::diagnostic::{InputCode, InputError};
 
 use super::lines::Lines;
-use super::{MAX_COLUMNS, Records, Subject};
-use crate::row::{Cells, Row};
+use super::{MAX_COLUMNS, MAX_LINE, Records};
+use crate::row::{Cells, Row, is_blank};
 
-/// How far to look for the end of a row whose cells have line breaks.
-const LOOK_AHEAD: usize = 256 << 10;
+/// How far to look at first for the end of a row whose cells have line breaks.
+const LOOK_AHEAD: usize = 4 << 10;
+/// No UTF-8 has this byte, so as a separator it never splits.
+const NO_SEPARATOR: u8 = 0xff;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Separator {
@@ -25,8 +28,6 @@ pub enum Separator {
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub width: usize,
-    pub input: usize,
-    pub subject: Subject,
     /// Each separator has a space after it, which is no part of the cell.
     pub spaced: bool,
 }
@@ -34,48 +35,58 @@ pub struct Shape {
 pub struct Delimited {
     lines: Lines,
     separator: Separator,
-    shape: Option<Shape>,
+    parser: Parser,
     spare: Cells,
+}
+
+struct Parser {
+    csv: csv_core::Reader,
+    shape: Shape,
+    field: Vec<u8>,
+}
+
+enum Parsed {
+    /// A whole row of this many bytes, with its line ending.
+    Row(usize),
+    /// The text ends inside a quote.
+    Open,
+    /// Too many cells, or a quote that spans lines and closes in the middle of a cell.
+    Malformed,
 }
 
 impl Delimited {
     pub fn new(lines: Lines, separator: Separator) -> Self {
-        Self { lines, separator, shape: None, spare: Cells::default() }
+        let delimiter = if let Separator::Byte(byte) = separator { byte } else { NO_SEPARATOR };
+        let csv = ReaderBuilder::new().delimiter(delimiter).build();
+        let shape = Shape { width: MAX_COLUMNS, spaced: false };
+        let parser = Parser { csv, shape, field: Vec::new() };
+        Self { lines, separator, parser, spare: Cells::default() }
     }
 
-    pub fn with_shape(self, shape: Shape) -> Self {
-        Self { shape: Some(shape), ..self }
+    pub fn with_shape(mut self, shape: Shape) -> Self {
+        self.parser.shape = shape;
+        self
     }
 
     /// Reads on past the line end where a quote is open, or else fails that one line.
     #[cold]
-    fn close_quote(&mut self, row: &mut Row, separator: u8) -> Result<(), InputError> {
-        let (text, shape) = (self.lines.ahead(LOOK_AHEAD)?, self.shape);
-        let spaced = shape.is_some_and(|shape| shape.spaced);
+    fn close_quote(&mut self, row: &mut Row) -> Result<(), InputError> {
         // One empty cell too many is common, so the row may run that far.
-        let most = shape.map_or(MAX_COLUMNS, |shape| shape.width + 1);
-        let length = split(text, separator, spaced, most, &mut self.spare);
-        let is_one_row = |&length: &usize| {
-            let Some(shape) = shape else { return true };
-            let mut cells = Cells::default();
-            let is_row = |line: &&str| {
-                split(line, separator, spaced, MAX_COLUMNS, &mut cells);
-                cells.len() >= shape.width
-                    && shape.subject.evidence(cells[shape.input].trim_matches('"')) > 0
-            };
-            text[..length].split(['\r', '\n']).filter(is_row).nth(1).is_none()
-        };
-        let is_whole = |&length: &usize| length < text.len() || length < LOOK_AHEAD;
-        match length.filter(is_whole).filter(is_one_row) {
-            Some(length) => {
-                std::mem::swap(&mut self.spare, &mut row.cells);
-                self.lines.skip_through(length - 1)
-            }
-            None => {
-                row.fail(InputCode::InvalidRow, "a quote is opened and never closed");
-                Ok(())
+        let (most, mut wanted) = (self.parser.shape.width + 1, LOOK_AHEAD);
+        while wanted <= MAX_LINE {
+            let text = self.lines.ahead(wanted)?;
+            let is_all = text.len() < wanted;
+            match self.parser.parse(text, most, &mut self.spare) {
+                Parsed::Row(length) if length < text.len() || is_all => {
+                    std::mem::swap(&mut self.spare, &mut row.cells);
+                    return self.lines.skip_through(length - 1);
+                }
+                Parsed::Row(_) | Parsed::Open if !is_all => wanted *= 2,
+                _ => break,
             }
         }
+        row.fail(InputCode::InvalidRow, "a quote is opened and never closed");
+        Ok(())
     }
 }
 
@@ -83,77 +94,78 @@ impl Records for Delimited {
     fn next(&mut self, row: &mut Row) -> Result<bool, InputError> {
         let Some((number, line)) = self.lines.next_line()? else { return Ok(false) };
         row.start(number);
-        let separator = match self.separator {
-            Separator::Byte(byte) => byte,
+        match self.separator {
+            _ if is_blank(line) => return Ok(true),
+            Separator::Byte(_) => {}
             // What a spreadsheet leaves of an empty row.
             _ if line.bytes().all(|byte| matches!(byte, b',' | b';')) => return Ok(true),
-            Separator::None => b'\n',
+            Separator::None => {}
             Separator::Spaces => {
-                split_words(line, self.shape.map_or(MAX_COLUMNS, |s| s.width), &mut row.cells);
+                split_words(line, self.parser.shape.width, &mut row.cells);
                 return Ok(true);
             }
-        };
-        let spaced = self.shape.is_some_and(|shape| shape.spaced);
-        let is_plain =
-            !spaced && line.len() < MAX_COLUMNS && row.cells.set_unquoted(line, separator);
-        if !is_plain && split(line, separator, spaced, MAX_COLUMNS, &mut row.cells).is_none() {
-            if row.cells.len() > MAX_COLUMNS {
-                return Ok(true);
-            }
-            self.close_quote(row, separator)?;
+        }
+        if let Parsed::Open = self.parser.parse(line, MAX_COLUMNS, &mut row.cells) {
+            self.close_quote(row)?;
         }
         Ok(true)
     }
 }
 
-/// Splits the record at the start of `text` and gives its length, unless a quote stays open or
-/// it has more than `most` cells. A quote that does not enclose a whole cell is plain text.
-fn split(text: &str, separator: u8, spaced: bool, most: usize, cells: &mut Cells) -> Option<usize> {
-    let bytes = text.as_bytes();
-    let cell_end = |from: usize| {
-        memchr::memchr3(separator, b'\n', b'\r', &bytes[from..]).map_or(text.len(), |at| from + at)
-    };
-    let after_spaces =
-        |from: usize| from + bytes[from..].iter().take_while(|&&b| b == b' ').count();
-    let (mut start, mut is_open) = (0, false);
-    cells.clear();
-    loop {
-        let first = after_spaces(start);
-        let mut end = cell_end(first);
-        let mut quoted = None;
-        if bytes.get(first) == Some(&b'"') {
-            match closing_quote(bytes, first + 1) {
-                Some(close) if cell_end(close) == after_spaces(close + 1) => {
-                    (quoted, end) = (Some(&text[first + 1..close]), cell_end(close));
-                }
-                Some(close) => is_open |= text[first..close].contains(['\r', '\n']),
-                None => is_open = true,
+impl Parser {
+    /// Parses the row at the start of `text`, if it has at most `most` cells.
+    fn parse(&mut self, text: &str, most: usize, cells: &mut Cells) -> Parsed {
+        cells.clear();
+        self.csv.reset();
+        self.field.resize(self.field.len().max(text.len() + 1), 0);
+        let mut start = 0;
+        while cells.len() <= most {
+            let spaces = text.as_bytes()[start..].iter().take_while(|&&byte| byte == b' ').count();
+            let is_quoted = text.as_bytes().get(start + spaces) == Some(&b'"');
+            start += if is_quoted || self.shape.spaced { spaces } else { 0 };
+            let rest = &text[start..];
+            // To the parser, no input is the end of the file.
+            let (mut result, read, written) = match rest {
+                "" => (ReadFieldResult::InputEmpty, 0, 0),
+                _ => self.csv.read_field(rest.as_bytes(), &mut self.field),
+            };
+            let mut as_written = &rest[..read];
+            if result == ReadFieldResult::InputEmpty {
+                result = self.csv.read_field(b"\n", &mut [0]).0;
+            } else {
+                as_written = &rest[..read - 1];
+            }
+            let ReadFieldResult::Field { record_end } = result else {
+                cells.push(as_written);
+                return Parsed::Open;
+            };
+            let closed = as_written.trim_end_matches(' ');
+            if !is_quoted {
+                cells.push(as_written);
+            } else if is_enclosed(closed) {
+                let field = &self.field[..written - (as_written.len() - closed.len())];
+                cells.push(&String::from_utf8_lossy(field));
+            } else if as_written.contains(['\r', '\n']) {
+                return Parsed::Malformed;
+            } else {
+                // The quotes of `"pure" grade` are part of the text.
+                cells.push(as_written);
+            }
+            start += read;
+            if record_end && cells.len() <= most {
+                return Parsed::Row(start);
             }
         }
-        match quoted {
-            Some(cell) if cell.contains('"') => cells.push(&cell.replace("\"\"", "\"")),
-            Some(cell) => cells.push(cell),
-            None => cells.push(&text[if spaced { first } else { start }..end]),
-        }
-        if cells.len() > most {
-            return None;
-        }
-        if matches!(bytes.get(end), None | Some(b'\r' | b'\n')) {
-            return (!is_open).then_some(end);
-        }
-        start = end + 1;
+        Parsed::Malformed
     }
 }
 
-/// The first quote from `from` on that is not one of a doubled pair.
-fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
-    loop {
-        let at = from + memchr::memchr(b'"', &bytes[from..])?;
-        if bytes.get(at + 1) != Some(&b'"') {
-            return Some(at);
-        }
-        from = at + 2;
-    }
+/// Whether the quote that opens a cell closes at its very end.
+fn is_enclosed(cell: &str) -> bool {
+    let inside = cell[1..].strip_suffix('"');
+    inside.is_some_and(|inside| {
+        !inside.contains('"') || inside.split("\"\"").all(|part| !part.contains('"'))
+    })
 }
 
 /// The last of `most` cells takes the rest of the line, since a name may have spaces.

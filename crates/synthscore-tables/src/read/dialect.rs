@@ -5,20 +5,17 @@ use synthscore_chem::diagnostic::InputError;
 use super::delimited::{Delimited, Separator, Shape};
 use super::plan::{self, Plan, Sample};
 use super::source::Source;
-use super::{FileFormat, ReadOptions, Records, Subject, Table, ambiguous, invalid, mark_used};
+use super::{
+    FileFormat, ReadOptions, Records, Subject, Table, ambiguous, inputs, mark_used, names,
+};
 use crate::parse_number;
 use crate::row::Row;
 
 const COMMA: Separator = Separator::Byte(b',');
+const BAR: Separator = Separator::Byte(b'|');
 /// Of two that fit equally well, the earlier is taken: formulas have commas and spaces in them.
-const SEPARATORS: [Separator; 6] = [
-    Separator::Byte(b'\t'),
-    Separator::Byte(b';'),
-    Separator::Byte(b'|'),
-    Separator::None,
-    COMMA,
-    Separator::Spaces,
-];
+const SEPARATORS: [Separator; 6] =
+    [Separator::Byte(b'\t'), Separator::Byte(b';'), BAR, Separator::None, COMMA, Separator::Spaces];
 
 struct Reading {
     separator: Separator,
@@ -38,9 +35,8 @@ pub fn open(source: &Source, options: &ReadOptions) -> Result<Table, InputError>
     let mut readings = Vec::new();
     for &separator in stated.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref) {
         let sample = Sample::read(&mut records(separator)?)?;
-        let splits =
-            |plan: &Plan| plan.width > 1 || separator == Separator::None || stated.is_some();
-        let plan = Plan::find(&sample, options, separator == Separator::Spaces);
+        let splits = |plan: &Plan| stated.is_some() || splits(separator, &sample, plan, options);
+        let plan = inputs::find(&sample, options, separator == Separator::Spaces);
         readings.push(Reading { separator, plan: plan.filter(splits), sample });
     }
     let (separator, sample, plan) = choose(readings, options)?;
@@ -50,8 +46,7 @@ pub fn open(source: &Source, options: &ReadOptions) -> Result<Table, InputError>
     let mut later_cells = first.iter().skip(1).filter(|cell| !cell.is_empty()).peekable();
     let spaced = later_cells.peek().is_some() && later_cells.all(|cell| cell.starts_with(' '));
 
-    let shape =
-        Shape { width: plan.width, input: plan.inputs[0], subject: options.subject, spaced };
+    let shape = Shape { width: plan.width, spaced };
     let data = || -> Result<_, InputError> {
         let mut records = records(separator)?;
         plan::skip_header(&mut records, header)?;
@@ -72,7 +67,37 @@ pub fn open(source: &Source, options: &ReadOptions) -> Result<Table, InputError>
         Separator::Byte(_) => FileFormat::Delimited,
         Separator::Spaces | Separator::None => FileFormat::List,
     };
-    Ok(Table { format, records: Box::new(data()?), plan, used })
+    Ok(Table { format, records: Box::new(data()?), plan, used, kinds: Vec::new() })
+}
+
+/// Whether the separator stands between columns, and not inside the cells of a list.
+fn splits(separator: Separator, sample: &Sample, plan: &Plan, options: &ReadOptions) -> bool {
+    let (rows, input) = (&sample.rows[plan.header.map_or(0, |at| at + 1)..], plan.inputs[0]);
+    let split_rows = rows.iter().filter(|row| row.cells.len() > 1).count();
+    match (separator, options.subject) {
+        (Separator::None, _) => true,
+        _ if plan.width < 2 => false,
+        // `Ca CO3` is one formula, and so is `Chemical formula` one name.
+        (Separator::Spaces, Subject::Formula) => {
+            let is_id = |at: usize| names::id_order(&plan.names[at]).is_some_and(|order| order < 2);
+            let is_apart = |row: &Row| {
+                let mut later = row.cells.iter().skip(input + 1);
+                later.all(|word| matches!(word, "Y" | "N") || Subject::Formula.evidence(word) == 0)
+            };
+            plan.header.is_some()
+                && plan.evidence > 0
+                && 2 * split_rows > rows.len()
+                && (0..input).all(is_id)
+                && (rows.iter().all(is_apart) || input > 0 || is_id(1))
+        }
+        (Separator::Spaces, Subject::Smiles) => split_rows > 0,
+        // The bars of CXSMILES have a space before them and none after.
+        (BAR, Subject::Smiles) if plan.header.is_none() => !rows.iter().any(|row| {
+            let (smiles, next) = (row.cells.get(input), row.cells.get(input + 1));
+            smiles.ends_with(' ') && !next.starts_with(' ') && row.cells.len() > input + 2
+        }),
+        _ => true,
+    }
 }
 
 /// The separator that a first line such as `sep=;` gives to Excel.
@@ -91,6 +116,11 @@ fn choose(
     mut readings: Vec<Reading>,
     options: &ReadOptions,
 ) -> Result<(Separator, Sample, Plan), InputError> {
+    let any = |holds: fn(&Plan) -> bool| readings.iter().flat_map(|r| &r.plan).any(holds);
+    let by_identifier = !any(|plan| plan.is_sure) && any(|plan| plan.by.is_some());
+    for reading in &mut readings {
+        reading.plan.take_if(|plan| plan.by.is_some() != by_identifier);
+    }
     let plans =
         || readings.iter().enumerate().filter_map(|(at, r)| Some((at, r, r.plan.as_ref()?)));
     let evidence_of = |separator| {
@@ -105,23 +135,12 @@ fn choose(
             && 2 * plan.evidence >= most
     });
     let headed = headed.rev().max_by_key(|(_, _, plan)| (plan.evidence, plan.rank, plan.width));
-    // The first word of `Sr4 Ti4 O12` is a formula too.
-    let others = plans().filter(|(_, reading, plan)| {
-        (reading.separator, options.subject) != (Separator::Spaces, Subject::Formula)
-            || plan.header.is_some()
-            || plan.evidence > 2 * whole
-    });
     let best =
-        headed.or_else(|| others.rev().max_by_key(|(_, _, plan)| (plan.evidence, plan.rank)));
+        headed.or_else(|| plans().rev().max_by_key(|(_, _, plan)| (plan.evidence, plan.rank)));
 
     let widest = readings.iter().filter(|reading| reading.separator != Separator::Spaces);
     let widest =
         &widest.max_by_key(|reading| reading.sample.width(0)).unwrap_or(&readings[0]).sample;
-    if most == 0 && widest.rows.iter().any(|row| row.cells.iter().any(|cell| cell.contains('\0'))) {
-        return Err(invalid(
-            "this is not text, or is UTF-16 with no byte-order mark: save it as UTF-8",
-        ));
-    }
     let is_table = |plan: &Plan| most > 0 || plan.header.is_some() || widest.width(0) == 1;
     let Some((at, reading, plan)) = best.filter(|(_, _, plan)| is_table(plan)) else {
         return Err(widest.no_input(options));

@@ -78,6 +78,18 @@ impl Lines {
         Ok(())
     }
 
+    /// The first lines, with `\n` endings.
+    pub fn head(mut self) -> Result<String, InputError> {
+        let text = self.ahead(CHUNK)?;
+        Ok(text[..text.floor_char_boundary(CHUNK)].replace("\r\n", "\n").replace('\r', "\n"))
+    }
+
+    /// For text that is not read by lines: goes on `bytes` after the start of [`Self::ahead`].
+    pub fn advance(&mut self, bytes: usize) {
+        self.start += bytes;
+        self.next = self.start;
+    }
+
     #[cold]
     fn fill(&mut self) -> Result<(), InputError> {
         self.text.drain(..self.start);

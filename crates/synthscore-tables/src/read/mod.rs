@@ -1,26 +1,32 @@
 //! Reads a user's table, whatever it was saved as.
 //!
-//! Each format gives raw [`Records`]. From the first of them, [`plan`] finds the header and the
+//! Each format gives raw [`Records`]. From the first of them, [`inputs`] finds the header and the
 //! input column, and [`TableReader`] then makes every record a row of that one shape.
 
+mod archive;
 mod delimited;
 mod dialect;
-mod display;
+mod foreign;
+mod identifiers;
+mod inputs;
 mod keyed;
 mod lines;
 mod names;
+mod parquet;
 mod plan;
 mod source;
 mod workbook;
 
 use std::fs::File;
 
-pub(super) use self::names::{position, words};
+use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
+
+pub(super) use self::names::{is_our_column, position, words};
 use self::plan::Plan;
 use self::source::{Content, Source};
-use synthscore_chem::diagnostic::{InputCode, InputError};
-
-use super::row::{Cells, Row, is_blank};
+pub use self::workbook::sheet_names;
+use crate::cell::{Kind, Kinds};
+use crate::row::{Cells, Row, is_blank};
 
 /// As many as a spreadsheet holds.
 const MAX_COLUMNS: usize = 16_384;
@@ -28,12 +34,21 @@ const MAX_COLUMNS: usize = 16_384;
 const MAX_LINE: usize = 8 << 20;
 /// The name of an input column that the file itself does not name.
 const INPUT: &str = "input";
+/// How many of the lines with bad bytes a warning names.
+const NAMED_LINES: usize = 5;
 
 /// What the input column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
     Formula,
     Smiles,
+}
+
+/// What stands for a molecule in place of its structure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Identifier {
+    Cas,
+    Name,
 }
 
 #[derive(Clone, Debug)]
@@ -43,6 +58,10 @@ pub struct ReadOptions {
     pub column: Option<String>,
     pub id_column: Option<String>,
     pub sheet: Option<String>,
+    /// Whether molecules may be given by CAS number or name, where no column has their structures.
+    pub identifiers: bool,
+    /// Reads them by this, whatever else the table has.
+    pub by: Option<Identifier>,
     /// The limit on the file, and on what it expands to.
     pub max_bytes: u64,
 }
@@ -50,7 +69,15 @@ pub struct ReadOptions {
 impl ReadOptions {
     /// Leaves it to the reader to find the sheet and the columns.
     pub fn new(subject: Subject, max_bytes: u64) -> Self {
-        Self { subject, column: None, id_column: None, sheet: None, max_bytes }
+        Self {
+            subject,
+            column: None,
+            id_column: None,
+            sheet: None,
+            identifiers: false,
+            by: None,
+            max_bytes,
+        }
     }
 }
 
@@ -61,16 +88,35 @@ pub enum FileFormat {
     /// One input a line, which a name may follow, as in `.smi`.
     List,
     Xlsx,
+    Xls,
+    Ods,
+    Parquet,
     Sdf,
+    Mol2,
     JsonLines,
+    JsonList,
+}
+
+impl FileFormat {
+    /// Whether cells have types. Otherwise every one is text.
+    pub fn is_typed(self) -> bool {
+        !matches!(self, Self::Delimited | Self::List | Self::Sdf | Self::Mol2)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
     pub format: FileFormat,
     pub columns: Vec<String>,
+    /// The kinds of value in each column.
+    pub kinds: Vec<Kinds>,
     pub input: usize,
+    /// What the input column holds, if not structures or formulas.
+    pub by: Option<Identifier>,
+    /// Beside a column of CAS numbers, the column of names.
+    pub name: Option<usize>,
     pub id: Option<usize>,
+    /// The column headed `difficulty`, unless it is a model's, in results that are read back.
     pub difficulty: Option<usize>,
     /// Columns of amines and of aldehydes that stand side by side; otherwise empty. A row then
     /// comes once for each of them that it fills, with that cell in an added input column.
@@ -78,22 +124,24 @@ pub struct Layout {
 }
 
 /// A format's records as they are: blank ones too, and of any width.
-trait Records: Send {
+trait Records {
     fn next(&mut self, row: &mut Row) -> Result<bool, InputError>;
 }
 
 /// An opened file, at its first row of data.
 struct Table {
     format: FileFormat,
-    records: Box<dyn Records>,
+    records: Box<dyn Records + Send>,
     plan: Plan,
     /// Whether each column has a name or a value anywhere. The others are left out.
     used: Vec<bool>,
+    /// Each column's, in a format with types.
+    kinds: Vec<Kinds>,
 }
 
 pub struct TableReader {
     layout: Layout,
-    records: Box<dyn Records>,
+    records: Box<dyn Records + Send>,
     /// The file's own width, and its columns that are kept.
     width: usize,
     kept: Vec<usize>,
@@ -104,25 +152,34 @@ pub struct TableReader {
     /// Short rows are padded, so a wide header alone could make a small file expand.
     max_bytes: u64,
     cells_read: u64,
+    /// The first lines that have bad bytes, and how many do.
+    bad_lines: Vec<u64>,
+    bad_line_count: usize,
 }
 
 impl TableReader {
     /// The format is found from the content, never from the name, which is often wrong.
     pub fn open(file: File, options: &ReadOptions) -> Result<Self, InputError> {
-        let Table { format, records, plan, used } = match Source::open(file, options.max_bytes)? {
-            Content::Workbook(file) => workbook::open(file, options)?,
+        let table = match Source::open(file, options.max_bytes)? {
+            Content::Workbook(format, file) => workbook::open(format, file, options)?,
+            Content::Parquet(file) => parquet::open(file, options)?,
             Content::Text(source) => match keyed::format(&source)? {
                 Some(format) => keyed::open(&source, format, options)?,
-                None => dialect::open(&source, options)?,
+                None => {
+                    foreign::check_text(&source.lines()?.head()?)?;
+                    dialect::open(&source, options)?
+                }
             },
         };
+        let Table { format, records, plan, used, mut kinds } = table;
         let width = used.len();
         if width > MAX_COLUMNS {
             return Err(too_wide());
         }
         let kept: Vec<_> = (0..width).filter(|&at| used[at] || plan.inputs.contains(&at)).collect();
+        kinds.resize(width, if format.is_typed() { Kinds::default() } else { Kind::Text.into() });
         Ok(Self {
-            layout: plan.layout(format, &kept, options)?,
+            layout: plan.layout(format, &kept, &kinds, options)?,
             records,
             width,
             kept,
@@ -131,11 +188,28 @@ impl TableReader {
             pending: Vec::new(),
             max_bytes: options.max_bytes,
             cells_read: 0,
+            bad_lines: Vec::new(),
+            bad_line_count: 0,
         })
     }
 
     pub fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    /// What the user should know about the rows that have been read so far.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let is_bad = |name: &String| name.contains(char::REPLACEMENT_CHARACTER);
+        let header = self.layout.columns.iter().any(is_bad).then(|| "the header".to_owned());
+        let lines = self.bad_lines.iter().map(|line| format!("line {line}"));
+        let mut places: Vec<_> = header.into_iter().chain(lines).collect();
+        let more = self.bad_line_count - self.bad_lines.len();
+        places.extend((more > 0).then(|| format!("{more} more")));
+        let detail = format!(
+            "bytes that are not valid text come back as \u{fffd} in {}: save the file as UTF-8",
+            places.join(", ")
+        );
+        (!places.is_empty()).then(|| Warning::new("bad_bytes", detail)).into_iter().collect()
     }
 
     /// Reads the next row, or gives `false` at the end. `Err` is a fault of the whole file.
@@ -144,7 +218,8 @@ impl TableReader {
             true => self.read_record(row)?,
             false => self.read_stacked(row)?,
         };
-        if found && is_blank(&row.cells[self.layout.input]) {
+        let is_empty = |at: usize| is_blank(&row.cells[at]);
+        if found && is_empty(self.layout.input) && self.layout.name.is_none_or(is_empty) {
             let column = &self.layout.columns[self.layout.input];
             row.fail(InputCode::EmptyInput, &format!("the cell under '{column:.80}' is empty"));
         }
@@ -164,6 +239,10 @@ impl TableReader {
         if self.cells_read > self.max_bytes.saturating_add(1) {
             return Err(too_large(self.max_bytes));
         }
+        if row.cells.has_bad_bytes() {
+            self.bad_lines.extend((self.bad_line_count < NAMED_LINES).then_some(row.line));
+            self.bad_line_count += 1;
+        }
         if row.cells.len() != self.width {
             let (cells, width) =
                 (row.cells.filled().next_back().map_or(0, |at| at + 1), self.width);
@@ -178,7 +257,7 @@ impl TableReader {
         }
         if self.kept.len() < self.width {
             self.spare.clear();
-            self.kept.iter().for_each(|&at| self.spare.push(&row.cells[at]));
+            self.kept.iter().for_each(|&at| self.spare.push_cell(&row.cells.cell(at)));
             std::mem::swap(&mut self.spare, &mut row.cells);
         }
         Ok(true)
@@ -208,6 +287,12 @@ fn mark_used(used: &mut Vec<bool>, cells: &Cells) {
     }
 }
 
+/// Notes the kinds of `cells` under their columns.
+fn mark_kinds(kinds: &mut Vec<Kinds>, cells: &Cells) {
+    kinds.resize_with(kinds.len().max(cells.len()), Kinds::default);
+    kinds.iter_mut().zip(cells.kinds()).for_each(|(kinds, &kind)| kinds.add(kind));
+}
+
 pub(super) fn ambiguous(detail: impl Into<String>) -> InputError {
     InputError::new(InputCode::AmbiguousTable, detail)
 }
@@ -231,6 +316,12 @@ fn too_large(max_bytes: u64) -> InputError {
 
 fn too_long(what: &str) -> InputError {
     InputError::new(InputCode::FileTooLarge, format!("{what} is over {} MB long", MAX_LINE >> 20))
+}
+
+/// For a part that a reader holds in memory.
+fn too_large_to_hold(what: &str, limit: u64) -> InputError {
+    let detail = format!("{what:.80} is over {} MB: save the table as CSV", limit >> 20);
+    InputError::new(InputCode::FileTooLarge, detail)
 }
 
 fn too_wide() -> InputError {

@@ -4,6 +4,7 @@ use synthscore_chem::diagnostic::Warning;
 use synthscore_chem::formula;
 
 use super::Subject;
+use crate::is_missing;
 
 /// How surely a name marks the input column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,6 +82,43 @@ const NUMBERS: &[&str] =
 const NAMES: &[&str] =
     &["name", "names", "title", "compound", "sample", "designation", "désignation"];
 
+/// Columns of our results that a user's own table is unlikely to have two of.
+const OURS: &[&str] = &[
+    "raw",
+    "easy",
+    "aldehydes",
+    "amines",
+    "synthesizability",
+    "synthesizable",
+    "known",
+    "warnings",
+    "error_code",
+    "duplicate_of",
+    "best_rank",
+    "pairs",
+];
+
+/// Whether a column holds a model's answers, because the table is our own results, read back.
+pub fn is_our_column(columns: &[String], at: usize) -> bool {
+    let name = columns[at].as_str();
+    // Where the user had such a column, ours was renamed, and all of ours come after theirs.
+    let renamed = columns.iter().position(|other| other.strip_prefix("synthscore_") == Some(name));
+    let marks = match renamed {
+        Some(renamed) => {
+            let between = columns.get(at + 1..renamed).unwrap_or_default();
+            2 * between.iter().filter(|other| *other == "error_code").count()
+        }
+        None => {
+            let is_mark = |other: &&String| {
+                OURS.contains(&other.as_str()) || other.starts_with("synthscore_")
+            };
+            let is_before = at > 0 && columns[at - 1].starts_with("synthscore_");
+            columns.iter().filter(is_mark).count() + usize::from(is_before)
+        }
+    };
+    name.starts_with("synthscore_") || (name == "difficulty" || OURS.contains(&name)) && marks >= 2
+}
+
 /// The words of a name in lower case: `isoSMILES_2` has `iso`, `smiles` and `2`.
 pub fn words(name: &str) -> Vec<String> {
     let (mut spaced, mut previous) = (String::new(), ' ');
@@ -120,9 +158,7 @@ pub fn id_order(name: &str) -> Option<u8> {
 
 /// Whether a cell could be a column's name, rather than a number or the mark of a missing one.
 pub fn is_name(cell: &str) -> bool {
-    let is_missing =
-        matches!(&*words(cell).concat(), "na" | "nan" | "nd" | "none" | "null" | "poa");
-    cell.trim_start().starts_with(char::is_alphabetic) && !is_missing
+    cell.trim_start().starts_with(char::is_alphabetic) && !is_missing(cell)
 }
 
 /// Whether a name is that of a column of amines or of aldehydes, and which.
@@ -185,7 +221,10 @@ impl Subject {
 
 /// The atoms of what is spelled like a SMILES. Wrong chemistry still marks its column.
 fn smiles_atoms(cell: &str) -> Option<usize> {
-    let smiles = cell.split_once(" |").map_or(cell, |(smiles, _)| smiles);
+    let smiles = match cell.split_once(" |") {
+        Some((smiles, extension)) => extension.ends_with('|').then_some(smiles)?,
+        None => cell,
+    };
     let (mut atoms, mut open_rings, mut has_ring, mut is_aromatic) = (0, 0u16, false, false);
     let mut rest = smiles.as_bytes();
     while !rest.is_empty() {

@@ -1,35 +1,32 @@
-//! From a file's bytes to its text: gzip, the size limit and the encoding.
+//! From a file's bytes to what it holds: archives, the size limit and the encoding of text.
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use synthscore_chem::diagnostic::InputError;
 
+use super::archive::{self, Zipped};
 use super::lines::{CHUNK, Lines};
-use super::{invalid, too_large, unreadable};
+use super::{FileFormat, foreign, invalid, too_large, unreadable};
 
 const GZIP: &[u8] = b"\x1f\x8b";
 const ZIP: &[u8] = b"PK\x03\x04";
-/// Files that get sent in place of a table, by their first bytes.
-const OTHERS: &[(&[u8], &str)] = &[
-    (b"\xd0\xcf\x11\xe0", "an .xls workbook, or one with a password"),
-    (b"PAR1\x15", "a Parquet file"),
-    (b"%PDF", "a PDF"),
-    (b"BZh9", "a bzip2 archive"),
-    (b"\xfd7zXZ", "an xz archive"),
-    (b"\x28\xb5\x2f\xfd", "a zstd archive"),
-    (GZIP, "a gzip archive inside another"),
-];
+const EMPTY_ZIP: &[u8] = b"PK\x05\x06";
+const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
+const PARQUET: &[u8] = b"PAR1";
+/// Enough for a gzipped zip file that holds a workbook.
+const MAX_NESTING: usize = 3;
 /// The detector is slow, so it sees only this much from the first byte that is not ASCII.
 const ENCODING_EVIDENCE: usize = 2 * CHUNK;
 
 pub enum Content {
     Text(Source),
-    Workbook(File),
+    Workbook(FileFormat, File),
+    Parquet(File),
 }
 
 /// Text that can be read from its start again and again, by one reader at a time.
@@ -43,29 +40,43 @@ impl Source {
     /// Checks the whole of an archive, so that a damaged one gives no rows at all.
     pub fn open(mut file: File, max_bytes: u64) -> Result<Content, InputError> {
         if file.rewind().is_err() {
-            file = spool(file, max_bytes)?;
+            file = archive::spool(file, max_bytes, unreadable)?;
         }
         if file.metadata().map_err(unreadable)?.len() > max_bytes {
             return Err(too_large(max_bytes));
         }
-        let gzipped = magic(bytes(&file, false)?).map_err(unreadable)?.starts_with(GZIP);
-        if gzipped {
-            let mut limited = bytes(&file, true)?.take(max_bytes.saturating_add(1));
-            let damaged = |cause| invalid(format!("the gzip file is cut off or damaged: {cause}"));
-            if io::copy(&mut limited, &mut io::sink()).map_err(damaged)? > max_bytes {
-                return Err(too_large(max_bytes));
+        let damaged = |cause| invalid(format!("the gzip file is cut off or damaged: {cause}"));
+        for _ in 0..MAX_NESTING {
+            let gzipped = head(bytes(&file, false)?).map_err(unreadable)?.starts_with(GZIP);
+            let head = head(bytes(&file, gzipped)?).map_err(damaged)?;
+            foreign::check_bytes(&head)?;
+            let starts = |signature| head.starts_with(signature);
+            // A CSV file can start with these letters too, but has no control character after them.
+            let is_parquet = starts(PARQUET) && head.get(4).is_some_and(|&byte| byte < b' ');
+            if !is_parquet && ![GZIP, ZIP, EMPTY_ZIP, COMPOUND_FILE].into_iter().any(starts) {
+                if gzipped {
+                    let mut limited = bytes(&file, true)?.take(max_bytes.saturating_add(1));
+                    if io::copy(&mut limited, &mut io::sink()).map_err(damaged)? > max_bytes {
+                        return Err(too_large(max_bytes));
+                    }
+                }
+                let encoding = guess_encoding(bytes(&file, gzipped)?).map_err(unreadable)?;
+                return Ok(Content::Text(Self { file, gzipped, encoding }));
+            }
+            if gzipped {
+                file = archive::spool(bytes(&file, true)?, max_bytes, damaged)?;
+            } else if is_parquet {
+                return Ok(Content::Parquet(file));
+            } else if starts(COMPOUND_FILE) {
+                return Ok(Content::Workbook(FileFormat::Xls, file));
+            } else {
+                match archive::open(&file, max_bytes)? {
+                    Zipped::Workbook(format) => return Ok(Content::Workbook(format, file)),
+                    Zipped::File(member) => file = member,
+                }
             }
         }
-        let magic = magic(bytes(&file, gzipped)?).map_err(unreadable)?;
-        if magic.starts_with(ZIP) {
-            let file = if gzipped { spool(bytes(&file, true)?, max_bytes)? } else { file };
-            return Ok(Content::Workbook(file));
-        }
-        if let Some((_, kind)) = OTHERS.iter().find(|(start, _)| magic.starts_with(start)) {
-            return Err(invalid(format!("this is {kind}: save the table as CSV or xlsx")));
-        }
-        let encoding = guess_encoding(bytes(&file, gzipped)?).map_err(unreadable)?;
-        Ok(Content::Text(Self { file, gzipped, encoding }))
+        Err(foreign::refusal("an archive inside other archives"))
     }
 
     pub fn lines(&self) -> Result<Lines, InputError> {
@@ -82,32 +93,33 @@ fn bytes(file: &File, gzipped: bool) -> Result<Box<dyn Read + Send>, InputError>
     Ok(if gzipped { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) })
 }
 
-fn magic(bytes: impl Read) -> io::Result<Vec<u8>> {
-    let mut magic = Vec::new();
-    bytes.take(8).read_to_end(&mut magic)?;
-    Ok(magic)
-}
-
-/// Copies a stream to a temporary file, which can seek.
-fn spool(bytes: impl Read, max_bytes: u64) -> Result<File, InputError> {
-    let mut file = tempfile::tempfile().map_err(unreadable)?;
-    io::copy(&mut bytes.take(max_bytes.saturating_add(1)), &mut file).map_err(unreadable)?;
-    Ok(file)
+fn head(bytes: impl Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    bytes.take(512).read_to_end(&mut head)?;
+    Ok(head)
 }
 
 fn guess_encoding(mut bytes: impl Read) -> io::Result<&'static Encoding> {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    let (mut chunk, mut evidence) = (vec![0; CHUNK], 0);
-    while evidence < ENCODING_EVIDENCE {
-        let read = bytes.read(&mut chunk)?;
-        // An escape byte would end the detector's quick way through ASCII.
-        chunk[..read].iter_mut().for_each(|byte| *byte = if *byte == 0x1b { b' ' } else { *byte });
-        if detector.feed(&chunk[..read], read == 0) {
-            evidence += read;
-        }
-        if read == 0 {
-            break;
+    let mut evidence = Vec::new();
+    while evidence.is_ascii() {
+        evidence.clear();
+        if bytes.by_ref().take(CHUNK as u64).read_to_end(&mut evidence)? == 0 {
+            return Ok(UTF_8);
         }
     }
-    Ok(detector.guess(None, Utf8Detection::Allow))
+    let is_all = bytes.take(ENCODING_EVIDENCE as u64).read_to_end(&mut evidence)? == 0;
+    let (mut valid, mut invalid) = (0, 0);
+    for chunk in evidence.utf8_chunks() {
+        valid += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        invalid += usize::from(!chunk.invalid().is_empty());
+    }
+    // One stray byte rules UTF-8 out for the detector, which would then garble all the rest.
+    if valid >= invalid {
+        return Ok(UTF_8);
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&evidence, is_all);
+    let guess = detector.guess(None, Utf8Detection::Deny);
+    // Western text all but never spells UTF-8 by chance.
+    Ok(if guess == WINDOWS_1252 && 10 * valid >= invalid { UTF_8 } else { guess })
 }

@@ -2,55 +2,72 @@
 
 use std::io::{self, Write};
 
-use csv::{ByteRecord, Writer, WriterBuilder};
-
-use super::{Cell, Column};
+use super::Column;
+use crate::cell::{Cell, Kind};
 use crate::parse_number;
 
-pub struct Encoder<W: Write> {
-    writer: Writer<W>,
-    record: ByteRecord,
+const BUFFER_BYTES: usize = 64 << 10;
+
+pub struct Encoder<W> {
+    out: W,
+    /// Says which cells need quotes. Most do not, and are copied straight to the buffer.
+    rules: csv_core::Writer,
+    buffer: Vec<u8>,
 }
 
 impl<W: Write> Encoder<W> {
     pub fn new(columns: &[Column], out: W) -> io::Result<Self> {
-        let writer = WriterBuilder::new().buffer_capacity(64 << 10).from_writer(out);
-        let mut encoder = Self { writer, record: ByteRecord::new() };
+        let mut encoder = Self { out, rules: csv_core::Writer::new(), buffer: Vec::new() };
         let header: Vec<_> =
-            columns.iter().map(|column| Cell::Text((&column.name).into())).collect();
+            columns.iter().map(|column| Cell::new(Kind::Text, &column.name)).collect();
         encoder.write_row(&header)?;
         Ok(encoder)
     }
 
     pub fn write_row(&mut self, cells: &[Cell]) -> io::Result<()> {
-        self.record.clear();
-        let mut push = |text: &str| self.record.push_field(text.as_bytes());
-        for cell in cells {
-            match *cell {
-                Cell::Text(ref text) if would_run(text) => push(&format!("'{text}")),
-                Cell::Text(ref text) => push(text),
-                Cell::Number(number) if number.is_finite() => {
-                    push(zmij::Buffer::new().format(number))
-                }
-                Cell::Number(_) | Cell::Empty => push(""),
-                Cell::Integer(integer) => push(itoa::Buffer::new().format(integer)),
-                Cell::Boolean(flag) => push(if flag { "true" } else { "false" }),
+        for Cell { kind, text } in cells {
+            match kind {
+                Kind::Text if would_run(text) => self.push_text(&format!("'{text}")),
+                Kind::Text | Kind::Json => self.push_text(text),
+                _ => self.buffer.extend_from_slice(text.as_bytes()),
             }
+            self.buffer.push(b',');
         }
-        // Keeps the error's kind, by which a caller tells a closed pipe from a fault.
-        self.writer.write_byte_record(&self.record).map_err(|error| match error.kind() {
-            csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-            _ => error.into(),
-        })
+        self.buffer.truncate(self.buffer.len() - cells.len().min(1));
+        // Readers skip a blank line.
+        let is_blank = matches!(cells, [only] if only.text.is_empty());
+        self.buffer.extend_from_slice(if is_blank { b"\"\"\n" } else { b"\n" });
+        if self.buffer.len() >= BUFFER_BYTES {
+            self.out.write_all(&self.buffer)?;
+            self.buffer.clear();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn push_text(&mut self, text: &str) {
+        let text = text.as_bytes();
+        if !self.rules.should_quote(text) {
+            return self.buffer.extend_from_slice(text);
+        }
+        let start = self.buffer.len() + 1;
+        self.buffer.resize(start + 2 * text.len() + 1, b'"');
+        let (.., written) = csv_core::quote(text, &mut self.buffer[start..], b'"', b'\\', true);
+        self.buffer.truncate(start + written + 1);
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        self.writer.flush()
+        self.out.write_all(&self.buffer)?;
+        self.out.flush()
     }
 }
 
 /// Whether a spreadsheet would take this text for a formula.
+#[inline]
 fn would_run(text: &str) -> bool {
+    if text.as_bytes().first().is_none_or(u8::is_ascii_alphanumeric) {
+        return false;
+    }
     let text = text.trim_start();
     match text.chars().next() {
         Some('=' | '@' | '＝' | '＠') => text.chars().nth(1).is_some(),

@@ -4,8 +4,10 @@ mod csv;
 mod parquet;
 mod xlsx;
 
-use std::borrow::Cow;
 use std::io::{self, Write};
+
+pub use self::xlsx::is_results_sheet;
+use crate::cell::{Cell, Kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TableFormat {
@@ -14,28 +16,11 @@ pub enum TableFormat {
     Xlsx,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Text,
-    Number,
-    Integer,
-    Boolean,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     pub name: String,
+    /// Its type in Parquet. In the other formats each cell has its own.
     pub kind: Kind,
-}
-
-/// Empty, or of its column's kind.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Cell<'a> {
-    Empty,
-    Text(Cow<'a, str>),
-    Number(f64),
-    Integer(i64),
-    Boolean(bool),
 }
 
 enum Encoder<W: Write + Send> {

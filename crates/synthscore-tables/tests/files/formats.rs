@@ -1,101 +1,10 @@
-//! Workbooks, SDF and JSON Lines.
+//! SDF, MOL2 and JSON.
 
-use std::io::{Cursor, Write};
-
-use rust_xlsxwriter::{Format, Workbook};
-use synthscore_chem::diagnostic::InputCode::{AmbiguousTable, FileTooLarge, InvalidTable};
-use synthscore_tables::ReadOptions;
+use synthscore_chem::diagnostic::InputCode::InvalidTable;
+use synthscore_tables::Kind;
 use synthscore_tables::Subject::{Formula, Smiles};
 
 use crate::{assert_refused, canonical, options, read, read_with};
-
-/// A workbook whose sheets each have one column.
-fn workbook(sheets: &[(&str, &[&str])]) -> Workbook {
-    let mut workbook = Workbook::new();
-    for &(name, cells) in sheets {
-        workbook
-            .add_worksheet()
-            .set_name(name)
-            .unwrap()
-            .write_column(0, 0, cells.to_vec())
-            .unwrap();
-    }
-    workbook
-}
-
-#[test]
-fn numbers_and_dates_read_as_they_are_shown() {
-    let cases = [
-        (12.0, "General", "12"),
-        (0.1 + 0.2, "General", "0.3"),
-        (123_456_789_012.0, "General", "123456789012"),
-        (7.0, "00000", "00007"),
-        (42.0, "\"BB-\"000", "BB-042"),
-        (107_153.0, "0\\-00\\-0", "107-15-3"),
-        (2.675, "0.00", "2.68"),
-        (2.5, "0", "3"),
-        (0.975, "0.0%", "97.5%"),
-        (-1234.5, "#,##0.00 [$€-407]", "-1,234.50 €"),
-        (-3.0, "0.0;[Red](0.0)", "(3.0)"),
-        (0.5, "@", "0.5"),
-        (45_356.0, "yyyy-mm-dd", "2024-03-05"),
-        (45_356.0, "dd/mm/yyyy", "05/03/2024"),
-        (45_356.75, "d-mmm-yy h:mm AM/PM", "5-Mar-24 6:00 PM"),
-        (1.5, "[h]:mm:ss", "36:00:00"),
-    ];
-    let mut workbook = Workbook::new();
-    let sheet = workbook.add_worksheet().write_row(1, 1, ["formula", "value"]).unwrap();
-    for (row, (value, code, _)) in (2..).zip(cases) {
-        sheet.write(row, 1, "NaN").unwrap();
-        sheet.write_with_format(row, 2, value, &Format::new().set_num_format(code)).unwrap();
-    }
-    let table = read(Formula, workbook.save_to_buffer().unwrap());
-    assert_eq!(table.cells(), cases.map(|(_, _, shown)| ["NaN", shown]));
-    assert_eq!(table.rows[0].line, 3);
-}
-
-#[test]
-fn the_one_sheet_with_inputs_is_read() {
-    let notes = ("Notes", &["Ordered in spring", "CO", "Ask before use"][..]);
-    let (amines, more) = (("Amines", &["smiles", "NCCN"][..]), ("More", &["NCCO", "CCN"][..]));
-    let template = ("Template", &["smiles"][..]);
-    let one = workbook(&[notes, template, amines, ("Empty", &[])]).save_to_buffer().unwrap();
-    assert_eq!(read(Smiles, one).inputs(), "NCCN");
-
-    let mut workbook = workbook(&[amines, more]);
-    let two = workbook.save_to_buffer().unwrap();
-    let sheet = |name: &str| ReadOptions { sheet: Some(name.into()), ..options(Smiles) };
-    assert_refused(read_with(&two, &options(Smiles)), AmbiguousTable, "'Amines', 'More'");
-    assert_refused(read_with(&two, &sheet("Less")), InvalidTable, "no sheet 'Less'");
-    assert_eq!(read_with(&two, &sheet("more")).unwrap().inputs(), "NCCO|CCN");
-    workbook.worksheet_from_index(1).unwrap().set_hidden(true);
-    assert_eq!(read(Smiles, workbook.save_to_buffer().unwrap()).inputs(), "NCCN");
-}
-
-#[test]
-fn a_stray_cell_in_the_last_corner_is_one_bad_row() {
-    let mut workbook = workbook(&[("List", &["smiles", "NCCN"])]);
-    workbook.worksheet_from_index(0).unwrap().write(1_048_575, 16_383, "x").unwrap();
-    let table = read(Smiles, workbook.save_to_buffer().unwrap());
-    assert_eq!(
-        (table.cells(), &*table.inputs()),
-        (vec![vec!["NCCN", ""], vec!["", "x"]], "NCCN|!")
-    );
-}
-
-#[test]
-fn a_workbook_that_would_fill_memory_is_refused() {
-    let long = "C".repeat(30_000);
-    let repeated = workbook(&[("List", &[long.as_str(); 100])]).save_to_buffer().unwrap();
-    let limited = ReadOptions { max_bytes: 1 << 20, ..options(Smiles) };
-    assert_refused(read_with(repeated, &limited), FileTooLarge, "expands");
-
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    archive.start_file("xl/sharedStrings.xml", zip::write::SimpleFileOptions::default()).unwrap();
-    archive.write_all(&vec![b'C'; 9 << 20]).unwrap();
-    let huge_cell = archive.finish().unwrap().into_inner();
-    assert_refused(read_with(huge_cell, &options(Smiles)), FileTooLarge, "a cell is over");
-}
 
 /// A record of two bonded atoms, without its `$$$$`.
 fn record(title: &str, second: &str, properties: &str, data: &str) -> String {
@@ -127,7 +36,7 @@ fn a_bad_sdf_record_harms_no_other() {
     for bad in [
         record("", "Qq", "", "") + "$$$$\n",
         record("", "O", "M  STY  1   1 SRU\n", "") + "$$$$\n",
-        record("", "C", "A    2\nBoc\n", "") + "$$$$\n",
+        record("", "C", "A    2\nXyz\n", "") + "$$$$\n",
         "\n\n\n  0  0  0  0  0  0  0  0  0  0999 V2000\nM  END\n$$$$\n".to_owned(),
         "not a molfile\n$$$$\n".to_owned(),
         good[..80].to_owned() + "\n",
@@ -168,4 +77,72 @@ fn json_lines_keep_their_keys_and_spelling() {
     assert_eq!(table.inputs(), "!|C/C=C\\C|NCCN|!|!|!");
     assert_eq!(table.layout.columns, ["id", "smiles", "tags"]);
     assert_eq!(table.cells()[1..3], [["1.10", "C/C=C\\C", ""], ["é\n", "NCCN", "[\"a\"]"]]);
+}
+
+#[test]
+fn an_sdf_value_runs_to_the_next_header() {
+    let data = "> <Note>\nfirst\n\n>99% pure \n\n\n> <Blank>\n\n> 7 <ID>\n1\n\n";
+    let table = read(Smiles, record("", "N", "", data) + "$$$$\n");
+    assert_eq!(table.cells(), [["CN", "first\n\n>99% pure ", "", "1"]]);
+}
+
+#[test]
+fn mol2_gives_a_row_for_each_molecule() {
+    let record = |title: &str, element: &str| {
+        format!(
+            "# a comment\n@<TRIPOS>MOLECULE\n{title}\n2 1\nSMALL\nNO_CHARGES\n\n@<TRIPOS>ATOM\n\
+             1 C1 0 0 0 C.3\n2 X2 1.4 0 0 {element}.3\n@<TRIPOS>BOND\n1 1 2 1\n"
+        )
+    };
+    let table = read(Smiles, record("amine", "N") + &record("bad", "Qq") + &record("alcohol", "O"));
+    assert_eq!(table.inputs(), "CN|!|CO");
+    assert_eq!((&table.rows[2].cells[1], table.rows[2].line), ("alcohol", 26));
+}
+
+#[test]
+fn json_keeps_its_types_with_the_numbers_that_python_writes() {
+    let objects = [
+        r#"{"formula": "NaN", "x": NaN, "y": [NaN, "NaN ]"]}"#,
+        r#"{"formula": "KCl", "x": -Infinity, "y": true}"#,
+        "{\"formula\": \"MgO\", \"x\": 2, \"y\": {\"a\":\r [1]}}",
+    ];
+    let list = format!(" [\n{},\n]\n", objects.join(",\n"));
+    for text in [list, objects.join("\n").replace("\r [1]", "[1]")] {
+        let table = read(Formula, text);
+        assert_eq!(table.inputs(), "NaN|KCl|MgO");
+        assert_eq!(
+            table.typed("x"),
+            [(Kind::Empty, ""), (Kind::Number, "-inf"), (Kind::Integer, "2")]
+        );
+        let nested = [
+            (Kind::Json, r#"[null,"NaN ]"]"#),
+            (Kind::Boolean, "true"),
+            (Kind::Json, r#"{"a":[1]}"#),
+        ];
+        assert_eq!(table.typed("y"), nested);
+        assert_eq!(table.layout.kinds[1].common(), Kind::Number);
+    }
+}
+
+#[test]
+fn a_json_list_is_read_in_any_layout_and_an_object_is_refused() {
+    let many = format!("[{}]", vec![r#"{"formula":"KCl","é":"é"}"#; 20_000].join(","));
+    assert_eq!(read(Formula, &many).cells(), vec![["KCl", "é"]; 20_000]);
+    for (text, inputs) in [
+        (r#"["KCl", "MgO"]"#, "KCl|MgO"),
+        (r#"[["id", "formula"], [1, "KCl"], [2, "MgO"]]"#, "KCl|MgO"),
+        (r#"[{"formula": "KCl"}, 7, {"formula": K}, {"formula": "MgO"}]"#, "KCl|!|!|MgO"),
+    ] {
+        assert_eq!(read(Formula, text).inputs(), inputs);
+    }
+    for (text, cause) in [
+        (&many[..many.len() - 1], "cut off"),
+        (r#"[{"formula": "KCl"}, {"formula": "Mg"#, "cut off"),
+        ("[\"KCl\"]\n[\"MgO\"]", "after the JSON list"),
+        (r#"{"formula":{"0":"KCl","1":"MgO"},"gap":{"0":1,"1":2}}"#, "orient"),
+        (r#"{"columns":["formula"],"data":[["KCl"]]}"#, "one JSON object"),
+        ("{\n \"formulas\": [\"KCl\"]\n}", "one JSON object"),
+    ] {
+        assert_refused(read_with(text, &options(Formula)), InvalidTable, cause);
+    }
 }

@@ -21,6 +21,14 @@ fn the_header_or_the_words_give_the_direction() {
         (Smiles, "NCCN easy\nNCCO hard\n", None),
         (Formula, "formula,label\nKCl,1\nKCl2,0\n", None),
         (Formula, "formula,not_made\nKCl,0\nKCl2,1\n", None),
+        (Formula, "formula,cannot_be_made\nKCl,0\nKCl2,1\n", None),
+        (Formula, "formula,Can't make (1/0)\nKCl,0\nKCl2,1\n", None),
+        (Formula, "formula,impossible\nKCl,no\nKCl2,yes\n", Some("impossible")),
+        (Formula, "formula,made in Oslo\nKCl,1\nKCl2,0\n", Some("made in Oslo")),
+        (Formula, "formula,set\nKCl,Positive\nKCl2,negative\n", None),
+        (Formula, "formula,label\nKCl,+1\nKCl2,-1\n", None),
+        (Smiles, "smiles,hard to make\nNCCN,neg\nNCCO,pos\n", None),
+        (Smiles, "smiles,made,difficulty,raw,easy\nNCCN,1,0.6,,false\nNCCO,0,0.1,,true\n", None),
         (Formula, "formula,status\nKCl,made\nKCl2,not made\n", None),
     ] {
         let examples = read(subject, text, column).expect(text).examples;
@@ -40,11 +48,22 @@ fn an_unclear_label_is_never_guessed() {
         (Smiles, "smiles,difficulty\nNCCN,0.3\n", "'0.3' is not a label"),
         (Smiles, "smiles,difficulty\nNCCN,0.3\nNCCO,0.6\nCCO,1\n", "'0.3' is not a label"),
         (Smiles, "smiles,difficulty\nNCCN,1\nNCCO,2\nCCO,3\n", "'2' is not a label"),
+        (Smiles, "smiles,set\nNCCN,positive\nNCCO,negative\n", "could mean easy or hard"),
+        (Smiles, "smiles,easy to oxidise\nNCCN,1\nNCCO,0\n", "could mean easy or hard"),
+        (Smiles, "smiles,easy (0=yes)\nNCCN,1\nNCCO,0\n", "could mean easy or hard"),
+        (Smiles, "smiles,difficulty,raw,easy\nNCCN,0.1,,true\n", "a model's answers"),
+        (Formula, "formula,electrode\nLiCoO2,positive\nLiC6,negative\n", "could mean made"),
+        (Formula, "formula,label\nKCl,1\nKCl2,0\nKCl3,-1\n", "'-1' is not a label"),
         (Formula, "formula,metal\nKCl,0\nNiAl,1\n", "could mean made or failed"),
         (Formula, "formula,outcome\nKCl,worked\nKCl2,no luck\n", "'worked' is not a label"),
     ] {
         let error = read(subject, text, None).expect_err(text);
         assert!(error.detail.contains(cause), "{text}: {error}");
+    }
+    // Naming the column does not say which way it runs.
+    for name in ["not observed", "unstable", "negative", "label (1=hard)"] {
+        let error = read(Formula, &format!("formula,{name}\nKCl,0\nKCl2,1\n"), Some(name));
+        assert!(error.expect_err(name).detail.contains("could mean"), "{name}");
     }
 }
 

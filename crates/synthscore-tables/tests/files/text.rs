@@ -47,7 +47,13 @@ fn the_header_and_the_smiles_column_are_found() {
     assert_inputs(Smiles, &texts.map(|text| (text, "NCCN|NCCO")));
     assert_inputs(
         Smiles,
-        &[("CC(N)O |&1:1| a\nNCCO b", "CC(N)O |&1:1||NCCO"), ("id,smiles\n", "")],
+        &[
+            ("CC(N)O |&1:1| a\nNCCO b", "CC(N)O |&1:1||NCCO"),
+            ("CC(N)O |&1:1,&2:3| a\nNCCO |$;;R 1;$| b", "CC(N)O |&1:1,&2:3||NCCO |$;;R 1;$|"),
+            ("CC(N)O |&1:1|\nNCCO |w:1.0|", "CC(N)O |&1:1||NCCO |w:1.0|"),
+            ("NCCN | a | 1\nNCCO | b | 2", "NCCN|NCCO"),
+            ("id,smiles\n", ""),
+        ],
     );
 }
 
@@ -67,7 +73,14 @@ fn commas_and_spaces_in_formulas_do_not_split_them() {
             ("a;Ce0,8Gd0,2O1,9\nb;UO2,25\n", "Ce0,8Gd0,2O1,9|UO2,25"),
             ("Fe2O3,1\nKCl,0\nTiO2,1\n", "Fe2O3|KCl|TiO2"),
             ("Fe2O3,1\nTiO2,1\nAl2O3,0\nSiO2,0.5\n", "Fe2O3|TiO2|Al2O3|SiO2"),
-            ("Fe2O3 hematite\nKCl sylvite\n", "Fe2O3|KCl"),
+            ("CaSO4 dihydrate\nSiO 2\n", "CaSO4 dihydrate|SiO 2"),
+            ("Chemical formula\nCa CO3\nNa2 SO4\n", "Ca CO3|Na2 SO4"),
+            ("Formula unit\nBaTi O3\nSrTi O3\n", "BaTi O3|SrTi O3"),
+            ("Target composition\nalpha Fe2O3\nMn doped ZnO\n", "alpha Fe2O3|Mn doped ZnO"),
+            ("id formula stable\nS1 Fe2O3 Y\nS2 KCl N\n", "Fe2O3|KCl"),
+            ("ABX3,colour\nCsPbI3,black\nKMgF3,none\n", "CsPbI3|KMgF3"),
+            ("HOF,area\nC3N4,12\nC2N,80\n", "C3N4|C2N"),
+            ("KCl,high\nNaCl,1\nMgO,2\n", "KCl|NaCl|MgO"),
             ("formula gap\nFe2O3 2\nKCl 8\n", "Fe2O3|KCl"),
             ("ID,Material\nB1,Fe2O3\nB2,KCl\n", "Fe2O3|KCl"),
             ("smiles,x\nNCCN,C2H8N2\nNCCO,C2H7NO\n", "C2H8N2|C2H7NO"),
@@ -98,10 +111,8 @@ fn a_bad_row_keeps_its_place_and_harms_no_other() {
             ("id,smiles\n1,\n2,NCCN\n3", "!|NCCN|!"),
             ("id,smiles\n1,2,NCCN\n2,NCCO,,\n3,NCCN,x", "!|NCCO|!"),
             ("id,smiles\n\"1,NCCN\n2,NCCO\n\"3\",CCO\n4,\"CC", "!|NCCO|CCO|!"),
-            ("id,smiles\n\"1,NCCN\n2,NCCO\n3\",CCO\n", "!|NCCO|CCO"),
-            ("smiles,note\nNCCN,\"open\nNCCO,5\"\n", "!|NCCO"),
-            ("\"NCCN\nNCCO\nCCO\"\n", "!|NCCO|CCO\""),
-            ("\"a,NCCN\nb,NCCO\nc,CCO\nd\",CCN\n", "!|NCCO|CCO|CCN"),
+            ("smiles,note\nNCCN,\"open\nNCCO,\"\"\nCCO,\"a, b\"\n", "!|NCCO|CCO"),
+            ("smiles,note\nNCCN,\"or\nNCCO,5\nCCO,6\"\n", "NCCN"),
             ("id,smiles\n\"two\nlines\",NCCN\n2,NCCO", "NCCN|NCCO"),
         ],
     );
@@ -127,9 +138,7 @@ fn a_file_without_one_reading_is_refused_with_the_cause() {
         (Formula, "smiles\nNCCN\nNCCO\n", InvalidTable, "no column of formulas"),
         (Formula, "id,target,precursor\n1,BaTiO3,TiO2\n2,LiCoO2,CoO\n", AmbiguousTable, "'target'"),
         (Formula, "Fe2O3,1\nTiO2,1\n", AmbiguousTable, "decimal commas"),
-        (Smiles, "[{\"smiles\": \"NCCN\"}]", InvalidTable, "JSON Lines"),
         (Smiles, "N\0C\0C\0N\0\n\0", InvalidTable, "UTF-16"),
-        (Smiles, "%PDF-1.4", InvalidTable, "PDF"),
     ] {
         assert_refused(read_with(text, &options(subject)), code, cause);
     }
@@ -179,6 +188,43 @@ fn text_far_down_a_file_is_kept() {
     ] {
         let text = format!("smiles,name\nNCCN,{name}\n");
         assert_eq!(read(Smiles, encoding.encode(&text).0).cells(), [["NCCN", name]]);
+    }
+}
+
+#[test]
+fn a_stray_byte_is_named_by_its_line_and_garbles_no_other_text() {
+    for filler in [0, 30_000] {
+        let rows = "KCl,x\n".repeat(filler);
+        let bytes =
+            [format!("formula,note\nMgO,900 °C\n{rows}").as_bytes(), b"ZnO,800 \xb0C"].concat();
+        let table = read(Formula, bytes);
+        assert_eq!(table.cells()[0], ["MgO", "900 °C"]);
+        assert!(table.warnings[0].detail.contains(&format!("line {}:", filler + 3)));
+    }
+    assert_eq!(read(Formula, b"formula,note\nZnO,800 \xb0C").warnings, []);
+}
+
+#[test]
+fn quotes_that_enclose_no_cell_are_text() {
+    let table =
+        read(Smiles, "smiles, a, b\nNCCN, \"x, y\" , 5\" tube\nNCCO, \"pure\" grade, \"\"\n");
+    assert_eq!(table.cells(), [["NCCN", "x, y", "5\" tube"], ["NCCO", "\"pure\" grade", ""]]);
+    let note = "a long note\n".repeat(40_000);
+    assert_eq!(read(Smiles, format!("smiles,note\nNCCN,\"{note}\"")).cells(), [["NCCN", &note]]);
+    assert_eq!(read(Smiles, "SMILES string\nNCCN\n").layout.columns, ["SMILES string"]);
+}
+
+#[test]
+fn a_difficulty_is_the_user_s_unless_it_stands_among_our_results() {
+    for (header, expected) in [
+        ("smiles,difficulty,easy", Some(1)),
+        ("smiles,synthscore_smiles,difficulty", None),
+        ("smiles,difficulty,raw,easy,aldehydes", None),
+        ("role,smiles,ids,difficulty,mass,pairs,best_rank", None),
+        ("smiles,difficulty,synthscore_smiles,synthscore_difficulty,raw,easy,error_code", Some(1)),
+        ("smiles,difficulty,raw,easy,error_code,synthscore_difficulty,synthscore_raw", None),
+    ] {
+        assert_eq!(read(Smiles, header).layout.difficulty, expected, "{header}");
     }
 }
 

@@ -5,7 +5,8 @@ use std::io::{self, Cursor};
 use calamine::{Data, Reader, Xlsx};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
-use synthscore_tables::{Cell, Column, Kind, TableFormat, TableWriter};
+use synthscore_tables::json::{Stored, Values};
+use synthscore_tables::{Cell, Column, Kind, Kinds, TableFormat, TableWriter};
 
 const KINDS: [Kind; 4] = [Kind::Text, Kind::Number, Kind::Integer, Kind::Boolean];
 
@@ -26,15 +27,12 @@ fn write<'a, R: AsRef<[Cell<'a>]>>(
 }
 
 fn rows() -> [[Cell<'static>; 4]; 2] {
-    [
-        [
-            Cell::Text("=1+1".into()),
-            Cell::Number(-0.25),
-            Cell::Integer(i64::MAX),
-            Cell::Boolean(true),
-        ],
-        [Cell::Text("001E1, \"é\"".into()), Cell::Empty, Cell::Integer(-2), Cell::Empty],
-    ]
+    let cell = |(kind, text): (Kind, &'static str)| match text {
+        "" => Cell::default(),
+        _ => Cell::new(kind, text),
+    };
+    [["=1+1", "-0.25", "9223372036854775807", "true"], ["001E1, \"é\"", "", "-2", ""]]
+        .map(|row| std::array::from_fn(|at| cell((KINDS[at], row[at]))))
 }
 
 #[test]
@@ -50,7 +48,7 @@ fn csv_guards_only_what_would_run() {
     let running =
         ["-2+3", "+A1", "@SUM(A1)", "\t=1", "-cmd|' /C x'!A0", "-inf"].map(|text| (text, "'"));
     for (text, guard) in plain.into_iter().chain(running) {
-        let written = write(TableFormat::Csv, &[Kind::Text], [[Cell::Text(text.into())]]);
+        let written = write(TableFormat::Csv, &[Kind::Text], [[Cell::new(Kind::Text, text)]]);
         assert_eq!(String::from_utf8(written).unwrap(), format!("'=Text\n{guard}{text}\n"));
     }
 }
@@ -84,7 +82,7 @@ fn parquet_keeps_types_and_nulls_across_row_groups() {
     assert_eq!(parquet_rows(write(TableFormat::Parquet, &KINDS, &rows()[..0])), (0, vec![]));
 
     let text = |row: usize| row.to_string().repeat(1 << 20);
-    let long = (0..20).map(|row| [Cell::Text(text(row).into())]);
+    let long = (0..20).map(|row| [Cell::new(Kind::Text, text(row))]);
     let (groups, found) = parquet_rows(write(TableFormat::Parquet, &[Kind::Text], long));
     assert!(
         groups > 1 && found.into_iter().eq((0..20).map(|row| [Field::Str(text(row))].to_vec()))
@@ -110,17 +108,49 @@ fn xlsx_types_its_cells() {
 #[test]
 fn xlsx_loses_nothing_silently_at_excel_s_limits() {
     // Empty cells take up rows without the cost of writing them.
-    let rows =
-        (2..=1_048_577).map(|row| [if row > 1_048_575 { Cell::Integer(row) } else { Cell::Empty }]);
+    let rows = (2..=1_048_577).map(|row| {
+        [if row > 1_048_575 { Cell::new(Kind::Integer, row.to_string()) } else { Cell::default() }]
+    });
     let found = sheets(write(TableFormat::Xlsx, &[Kind::Integer], rows));
     assert_eq!(found[0][1_048_575..], [[Data::Float(1_048_576.0)]]);
     assert_eq!(found[1], [[Data::String("=Integer".into())], [Data::Float(1_048_577.0)]]);
 
-    let long = [32_767, 32_768].map(|length| [Cell::Text("é".repeat(length).into())]);
+    let long = [32_767, 32_768].map(|length| [Cell::new(Kind::Text, "é".repeat(length))]);
     let found = &sheets(write(TableFormat::Xlsx, &[Kind::Text], long))[0];
     assert_eq!(found[1][0].to_string(), "é".repeat(32_767));
     assert!(found[2][0].to_string().contains("cut to fit"));
     assert!(
         TableWriter::new(TableFormat::Xlsx, &columns(&[Kind::Text; 16_385]), io::sink()).is_err()
     );
+}
+
+#[test]
+fn a_cell_comes_back_from_its_stored_json_with_its_kind() {
+    let local = Kind::Timestamp { utc: false, nanos: false };
+    let cells = [
+        (Kind::Date, "2024-03-05"),
+        (Kind::Text, "2024-03-05"),
+        (local, "2024-03-05T06:00:00"),
+        (Kind::Time { nanos: false }, "06:00:00"),
+        (Kind::Duration, "PT36H"),
+        (Kind::Text, "PTFE \"tape\" \\"),
+        (Kind::Number, "1.10"),
+        (Kind::Number, "-inf"),
+        (Kind::Text, "inf"),
+        (Kind::Json, r#"{"a": ["}\"", 1]}"#),
+        (Kind::Boolean, "false"),
+        (Kind::Empty, ""),
+        (Kind::Text, ""),
+    ]
+    .map(|(kind, text)| Cell::new(kind, text));
+    let mut kinds = Kinds::default();
+    cells.iter().for_each(|cell| kinds.add(cell.kind));
+    let json = serde_json::to_string(&cells.clone().map(|cell| Stored(cell, &kinds))).unwrap();
+    let plain: serde_json::Value = serde_json::from_str(&json).unwrap();
+    assert_eq!([&plain[0], &plain[1]], ["2024-03-05"; 2]);
+
+    let mut values = Values::new(&json);
+    assert!(values.eat("["));
+    let found = std::iter::from_fn(|| values.has_more().then(|| values.cell(&kinds).unwrap()));
+    assert_eq!(found.collect::<Vec<_>>(), cells);
 }

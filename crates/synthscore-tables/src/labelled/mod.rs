@@ -1,49 +1,18 @@
 //! A user's labelled file, for training and evaluation.
 
+mod wording;
+
 use std::fs::File;
 use std::path::Path;
 
 use synthscore_chem::diagnostic::{InputCode, InputError};
 
-use super::read::{ambiguous, invalid, listed, no_column, position, words};
+use self::wording::{Direction, Label, direction, is_called_label, is_called_set, label};
+use super::read::{ambiguous, invalid, is_our_column, listed, no_column, position, words};
 use super::row::is_blank;
 use super::{Layout, ReadOptions, Row, Subject, TableReader, parse_number};
 
 const LOCAL_FILE: Limits = Limits { bytes: 1 << 30, rows: usize::MAX };
-/// Words that name an outcome, in a header or in a cell.
-const GOOD: &[&str] = &[
-    "easy",
-    "made",
-    "good",
-    "known",
-    "success",
-    "successful",
-    "synthesizable",
-    "synthesisable",
-    "synthesized",
-    "synthesised",
-    "synthesizability",
-    "synthesisability",
-    "accessible",
-];
-const NEGATIONS: &[&str] = &["not", "non", "never"];
-/// Names of a label column that do not say which way it runs.
-const NEUTRAL: &[&str] = &["labels", "class", "outcome", "result", "y"];
-const BAD: &[&str] = &[
-    "hard",
-    "difficult",
-    "difficulty",
-    "bad",
-    "failed",
-    "failure",
-    "unmade",
-    "theoretical",
-    "hypothetical",
-    "unsynthesizable",
-    "unsynthesisable",
-    "unsynthesized",
-    "unsynthesised",
-];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Example {
@@ -61,14 +30,6 @@ pub struct Labelled {
     pub unreadable: Vec<InputError>,
     /// `None` for a list of formulas with no labels, which all count as made.
     pub label_column: Option<String>,
-}
-
-#[derive(Clone, Copy)]
-enum Label {
-    /// `easy` or `hard`: whether it is good.
-    Outcome(bool),
-    /// 1 or 0, yes or no: the answer to what the header asks.
-    Answer(bool),
 }
 
 /// In a `label_column` whose name does not say otherwise, 1 means good.
@@ -111,29 +72,42 @@ pub fn read_file(
     let name = column.map(|at| layout.columns[at].clone());
     // On a scale, a 1 or a 0 is no label either.
     let cells = column.iter().flat_map(|&at| rows.iter().map(move |row| &row.cells[at]));
+    let has = |number| cells.clone().any(|cell| parse_number(cell) == Some(number));
+    let has_three_values = has(-1.0) && has(0.0);
+    let label =
+        |cell: &str| label(cell).filter(|_| !has_three_values || parse_number(cell) != Some(-1.0));
     let mut grades = cells.filter(|cell| parse_number(cell).is_some() && label(cell).is_none());
     if let Some(grade) = grades.next().filter(|_| 4 * (grades.count() + 1) > rows.len()) {
         return Err(invalid(format!("'{grade:.40}' is not a label: turn the scale into 1 and 0")));
     }
     // A composition's score rises with its label, but a molecule's falls with its ease.
     let is_plain = |name: &str| subject == Subject::Formula && words(name) == ["label"];
-    let yes_is_good = name
-        .as_deref()
-        .and_then(|name| direction(name).or((wanted.is_some() || is_plain(name)).then_some(true)));
+    let yes_is_good = name.as_deref().and_then(|name| match direction(name) {
+        Direction::Plain(good) => Some(good),
+        Direction::Qualified(good) => wanted.map(|_| good),
+        Direction::Unstated => (wanted.is_some() || is_plain(name)).then_some(true),
+        Direction::Unclear => None,
+    });
+    // SynthNN's positive examples are the made ones.
+    let is_set = subject == Subject::Formula && name.as_deref().is_some_and(is_called_set);
+    let positive_is_good = yes_is_good.or(is_set.then_some(true));
 
     let mut labelled =
         Labelled { examples: Vec::new(), unreadable: Vec::new(), label_column: name };
     for mut row in rows {
         let cell = column.map(|at| &row.cells[at]);
-        let good = match (cell.map_or(Some(Label::Outcome(true)), label), yes_is_good) {
+        let found = cell.map_or(Some(Label::Outcome(true)), label);
+        let meaning = if let Some(Label::Sign(_)) = found { positive_is_good } else { yes_is_good };
+        let good = match (found, meaning) {
             (Some(Label::Outcome(good)), _) => good,
-            (Some(Label::Answer(yes)), Some(good)) => yes == good,
-            (Some(Label::Answer(_)), None) => {
+            (Some(Label::Answer(yes) | Label::Sign(yes)), Some(good)) => yes == good,
+            (Some(_), None) => {
+                let cell = cell.unwrap_or("").trim();
                 let name = labelled.label_column.unwrap_or_default();
                 let [good, bad] =
                     if subject == Subject::Formula { ["made", "failed"] } else { ["easy", "hard"] };
                 return Err(ambiguous(format!(
-                    "1 or yes under '{name:.80}' could mean {good} or {bad}: \
+                    "'{cell:.40}' under '{name:.80}' could mean {good} or {bad}: \
                      head the column `{good}` or `{bad}`"
                 )));
             }
@@ -175,12 +149,12 @@ fn find_column(
         let cells = rows.iter().map(|row| &row.cells[at]).filter(|cell| !is_blank(cell));
         2 * cells.clone().filter_map(label).count() > cells.count()
     };
-    let others = (0..layout.columns.len()).filter(|&at| at != layout.input);
-    let is_directed = |&at: &usize| direction(&layout.columns[at]).is_some();
-    let is_called_label = |&at: &usize| {
-        let words = words(&layout.columns[at]);
-        words.iter().any(|word| word == "label") || NEUTRAL.contains(&words.concat().as_str())
+    let is_ours = |at: usize| is_our_column(&layout.columns, at);
+    let others = (0..layout.columns.len()).filter(|&at| at != layout.input && !is_ours(at));
+    let is_directed = |&at: &usize| {
+        matches!(direction(&layout.columns[at]), Direction::Plain(_) | Direction::Qualified(_))
     };
+    let is_called_label = |&at: &usize| is_called_label(&layout.columns[at]);
     let names_an_outcome = |&at: &usize| {
         rows.iter().any(|row| matches!(label(&row.cells[at]), Some(Label::Outcome(_))))
     };
@@ -201,30 +175,12 @@ fn find_column(
             "more than one column holds labels ({}): name one as the label column",
             listed(several.iter().map(|&at| layout.columns[at].as_str()))
         ))),
+        None if (0..layout.columns.len()).any(is_ours) => Err(invalid(
+            "these are a model's answers and not labels: to use them anyway, name the label column",
+        )),
         None if subject == Subject::Formula => Ok(None),
         None => {
             Err(invalid(format!("no column of labels, such as `easy`, is among {}", listed(names))))
         }
-    }
-}
-
-/// Whether a header or a cell names the good outcome or the bad one, if just one of them.
-fn direction(text: &str) -> Option<bool> {
-    let words = words(text);
-    let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
-    (has(GOOD) != has(BAD)).then(|| has(GOOD) != has(NEGATIONS))
-}
-
-fn label(cell: &str) -> Option<Label> {
-    let is_label_word =
-        |word: &String| [GOOD, BAD, NEGATIONS].iter().any(|list| list.contains(&word.as_str()));
-    match (parse_number(cell), cell.trim().to_lowercase().as_str()) {
-        (Some(1.0), _) | (_, "yes" | "y" | "true" | "t") => Some(Label::Answer(true)),
-        (Some(0.0), _) | (_, "no" | "n" | "false" | "f") => Some(Label::Answer(false)),
-        // `not known` is a missing label, and longer text is a remark.
-        (None, text) if text != "not known" && words(text).iter().all(is_label_word) => {
-            direction(text).map(Label::Outcome)
-        }
-        _ => None,
     }
 }
