@@ -7,6 +7,7 @@ x-synthscore: &synthscore
     PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
     # Each of these is passed on only if it is set.
     SYNTHSCORE_API_KEY:
+    SYNTHSCORE_RETENTION_DAYS:
     SYNTHSCORE_WEBHOOK_HOSTS:
     SYNTHSCORE_WEBHOOK_SECRET:
     SYNTHSCORE_WORKERS:

@@ -8,6 +8,7 @@ services:
     # Each is passed on only if it is set.
     environment:
       - SYNTHSCORE_API_KEY
+      - SYNTHSCORE_RETENTION_DAYS
       - SYNTHSCORE_WEBHOOK_HOSTS
       - SYNTHSCORE_WEBHOOK_SECRET
       - SYNTHSCORE_WORKERS

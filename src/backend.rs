@@ -6,8 +6,8 @@ use synthscore_core::scoring::registry::Registry;
 
 use crate::{
     jobs::{
-        JobStore, models::ServedModels, submission::Submissions, tasks::Tasks, webhook::Webhooks,
-        workers::Workers,
+        JobStore, housekeeping::keep_house, models::ServedModels, submission::Submissions,
+        tasks::Tasks, webhook::Webhooks, workers::Workers,
     },
     labels::Labels,
     settings::Settings,
@@ -31,14 +31,19 @@ impl Backend {
         settings.create_data_dir()?;
         let store = Store::open(&settings).await?;
         let jobs = JobStore::open(&store, settings.workers).await?;
-        jobs.discard_abandoned().await?;
+        jobs.discard_abandoned(!store.is_shared()).await?;
         let models = ServedModels::new(registry, store.clone(), settings.models_dir());
         let tasks = Tasks::default();
         if store.is_shared() {
             models.share().await?;
             jobs.queues.count_workers().await?;
             tasks.spawn(follow_cluster(jobs.clone(), models.clone()));
+        } else if let Err(error) = models.keep_installed().await {
+            // A full disk must not stop the start, which a deletion needs.
+            tracing::warn!(%error, "a job starts over if its model is replaced before a restart");
         }
+        store.top_up_reserve().await;
+        tasks.spawn(keep_house(jobs.clone(), settings.retention()));
 
         let workers = Workers {
             store: jobs.clone(),
@@ -46,6 +51,8 @@ impl Backend {
             webhooks: webhooks.clone(),
             settings: settings.clone(),
             tasks: tasks.clone(),
+            company: Arc::default(),
+            whole_job: Arc::default(),
         };
         tasks.spawn(workers.work());
         let labels = Labels::new(&store, settings.clone());
@@ -61,6 +68,11 @@ impl Backend {
 
     /// Lets short steps finish and interrupts long ones, which the next worker runs again.
     pub async fn stop(&self) {
+        // First, since the process may not outlast a step that cannot be interrupted.
+        self.tasks.stopping.cancel();
+        if let Err(error) = self.jobs.withdraw_attempts().await {
+            tracing::warn!(%error, "the steps that this stop interrupts will count it as a crash");
+        }
         self.tasks.stop().await;
         self.store.close().await;
     }

@@ -1,9 +1,15 @@
 //! Settings: flags, then `SYNTHSCORE_*` variables, then a TOML file, then the defaults.
 
-use std::{collections::BTreeMap, fs::DirBuilder, num::NonZeroUsize, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    fs::DirBuilder,
+    num::{NonZeroU64, NonZeroUsize},
+    path::PathBuf,
+    time::Duration,
+};
 
-use anyhow::{Context, anyhow, bail};
-use config::{Config, Environment, File, FileFormat};
+use anyhow::{Context, anyhow, bail, ensure};
+use config::{Config, ConfigError, Environment, File, FileFormat};
 use serde::{Deserialize, Deserializer};
 
 const DEFAULTS: &str = include_str!("../config/default.toml");
@@ -18,6 +24,8 @@ pub struct Settings {
     pub api_key: Option<String>,
     #[serde(default)]
     pub api_keys: BTreeMap<String, String>,
+    pub share_jobs: bool,
+    pub retention_days: Option<f64>,
     #[serde(deserialize_with = "list")]
     pub webhook_hosts: Vec<String>,
     pub webhook_secret: Option<String>,
@@ -31,9 +39,11 @@ pub struct Settings {
     pub max_cages: u64,
     pub max_training_labels: usize,
     pub max_heavy_requests: NonZeroUsize,
+    pub max_event_streams: NonZeroUsize,
     pub max_buffered_bytes: usize,
     pub admission_wait_ms: u64,
     pub stall_timeout_s: u64,
+    pub min_bytes_per_s: NonZeroU64,
     pub shutdown_grace_s: u64,
 }
 
@@ -56,6 +66,18 @@ fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Er
         List::Entries(entries) => entries,
         List::Joined(text) => text.split(',').map(|entry| entry.trim().to_owned()).collect(),
     })
+}
+
+/// The library's own message quotes the value, which may be a secret in the wrong place.
+fn invalid_setting(error: serde_path_to_error::Error<ConfigError>) -> anyhow::Error {
+    let name = error.path().iter().next().map(ToString::to_string).unwrap_or_default();
+    match error.inner() {
+        ConfigError::NotFound(name) => anyhow!("the setting `{name}` is missing"),
+        ConfigError::Type { expected, .. } => {
+            anyhow!("the setting `{name}` is invalid: expected {expected}")
+        }
+        _ => anyhow!("the setting `{name}` is invalid; config/default.toml shows what it takes"),
+    }
 }
 
 /// The settings that have a flag.
@@ -106,7 +128,7 @@ impl Settings {
             bail!("the configuration file has an unknown setting, `{name}`");
         }
 
-        layers
+        let layers = layers
             .add_source(
                 Environment::with_prefix("SYNTHSCORE")
                     .prefix_separator("_")
@@ -117,9 +139,18 @@ impl Settings {
             .set_override_option("listen", flags.listen.clone())?
             .set_override_option("data_dir", flags.data_dir.clone())?
             .set_override_option("workers", flags.workers)?
-            .build()?
-            .try_deserialize()
-            .context("a setting is invalid")
+            .build()?;
+        let settings: Self = serde_path_to_error::deserialize(layers).map_err(invalid_setting)?;
+        ensure!(
+            settings.retention_days.is_none_or(|days| days > 0.0 && days <= 36_500.0),
+            "`retention_days` is above 0, and 36500 at most; leave it out to keep jobs for ever"
+        );
+        Ok(settings)
+    }
+
+    /// How long a job is kept after it has ended, if not for ever.
+    pub fn retention(&self) -> Option<Duration> {
+        self.retention_days.map(|days| Duration::from_secs_f64(days * 86_400.0))
     }
 
     /// A new folder is private: it holds the lab's structures, and perhaps the API key.

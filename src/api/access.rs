@@ -1,10 +1,11 @@
 //! Who may call: holders of a key or, on loopback, any local program but no foreign web page.
 
-use std::{net::IpAddr, sync::Arc, time::Instant};
+use std::{collections::BTreeSet, net::IpAddr, sync::Arc, time::Instant};
 
 use axum::{
+    body::HttpBody,
     extract::{MatchedPath, Request, State},
-    http::{HeaderMap, HeaderValue, header, uri::Authority},
+    http::{HeaderMap, HeaderValue, StatusCode, Version, header, uri::Authority},
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -12,17 +13,15 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use super::{
-    App, health,
+    App,
+    caller::Caller,
+    health,
     problem::{Problem, ServiceCode},
 };
 use crate::{settings::Settings, store::Store};
 
-/// The name of the key that a request came with.
-#[derive(Clone)]
-pub struct Caller(pub Arc<str>);
-
-/// Keys are held as hashes, so that comparing takes the same time whatever their length.
-pub struct Access(Vec<(Caller, [u8; 32])>);
+/// Each key by its name. Keys are held as hashes, so that comparing takes the same time whatever their length.
+pub struct Access(Vec<(Arc<str>, [u8; 32])>);
 
 impl Access {
     pub async fn new(settings: &Settings, address: IpAddr, store: &Store) -> anyhow::Result<Self> {
@@ -37,7 +36,7 @@ impl Access {
         }
         Ok(Self(
             keys.into_iter()
-                .map(|(name, key)| (Caller(name.into()), Sha256::digest(key.trim()).into()))
+                .map(|(name, key)| (name.into(), Sha256::digest(key.trim()).into()))
                 .collect(),
         ))
     }
@@ -46,31 +45,33 @@ impl Access {
         !self.0.is_empty()
     }
 
-    fn admit(&self, request: &mut Request) -> Result<(), Problem> {
-        if !self.needs_key() {
-            return check_local(request.headers());
-        }
-        if request.uri().path().starts_with("/v1") {
-            let refusal = || {
-                Problem::new(
-                    ServiceCode::Unauthorized,
-                    "Send the service's key as `Authorization: Bearer KEY`.",
-                )
-            };
-            let caller = self.caller(request.headers()).ok_or_else(refusal)?;
-            request.extensions_mut().insert(caller);
-        }
-        Ok(())
+    /// The distinct names of the keys.
+    pub fn names(&self) -> Vec<Arc<str>> {
+        let names: BTreeSet<_> = self.0.iter().map(|(name, _)| name.clone()).collect();
+        names.into_iter().collect()
     }
 
-    fn caller(&self, headers: &HeaderMap) -> Option<Caller> {
+    /// Gives the name of the request's key, if it needs one.
+    fn admit(&self, request: &Request) -> Result<Option<Arc<str>>, Problem> {
+        if !self.needs_key() {
+            return check_local(request.headers()).map(|()| None);
+        }
+        if !request.uri().path().starts_with("/v1") {
+            return Ok(None);
+        }
+        let detail = "Send the service's key as `Authorization: Bearer KEY`.";
+        let name = self.name_of_key(request.headers());
+        name.map(Some).ok_or_else(|| Problem::new(ServiceCode::Unauthorized, detail))
+    }
+
+    fn name_of_key(&self, headers: &HeaderMap) -> Option<Arc<str>> {
         let (scheme, key) =
             str::from_utf8(headers.get(header::AUTHORIZATION)?.as_bytes()).ok()?.split_once(' ')?;
         let hash = scheme.eq_ignore_ascii_case("bearer").then(|| Sha256::digest(key.trim()))?;
         self.0
             .iter()
             .find(|(_, known)| known[..].ct_eq(&hash[..]).into())
-            .map(|(caller, _)| caller.clone())
+            .map(|(name, _)| name.clone())
     }
 }
 
@@ -84,11 +85,14 @@ pub fn is_loopback(host: &str) -> bool {
 fn check_local(headers: &HeaderMap) -> Result<(), Problem> {
     let host = headers.get(header::HOST).map(HeaderValue::as_bytes);
     let is_local = |host: Authority| is_loopback(host.host());
+    // A proxy changes the Host. No page can set this header, with which a browser vouches for it.
+    let is_own_page = headers.get("sec-fetch-site").is_some_and(|site| site == "same-origin");
     let foreign = if host.is_some_and(|host| !Authority::try_from(host).is_ok_and(is_local)) {
         "Host"
-    } else if headers
-        .get(header::ORIGIN)
-        .is_some_and(|origin| host.is_none() || origin.as_bytes().strip_prefix(b"http://") != host)
+    } else if !is_own_page
+        && headers.get(header::ORIGIN).is_some_and(|origin| {
+            host.is_none() || origin.as_bytes().strip_prefix(b"http://") != host
+        })
     {
         "Origin"
     } else {
@@ -100,16 +104,32 @@ fn check_local(headers: &HeaderMap) -> Result<(), Problem> {
     Err(Problem::new(ServiceCode::Forbidden, detail))
 }
 
-pub async fn guard(State(app): State<App>, mut request: Request, next: Next) -> Response {
+/// A short body that is refused as input has been read, and its connection is worth keeping.
+fn may_leave_body_unread(status: StatusCode, body_bytes: u64) -> bool {
+    match status {
+        StatusCode::UNPROCESSABLE_ENTITY => body_bytes > 1024,
+        _ => status.as_u16() >= 400 && body_bytes > 0,
+    }
+}
+
+pub async fn guard(State(app): State<App>, request: Request, next: Next) -> Response {
     let (route, started) = (request.extensions().get::<MatchedPath>().cloned(), Instant::now());
-    let mut response = match app.access.admit(&mut request) {
-        Ok(()) => next.run(request).await,
+    let body_bytes = request.body().size_hint().upper().unwrap_or(u64::MAX);
+    let mut response = match app.access.admit(&request) {
+        Ok(key) => {
+            let needs_length = request.version() == Version::HTTP_10;
+            Caller { key, needs_length }.scope(next.run(request)).await
+        }
         Err(problem) => problem.into_response(),
     };
     // Answers echo users' text, which a browser must not take for a page.
     response
         .headers_mut()
         .insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    if may_leave_body_unread(response.status(), body_bytes) {
+        // hyper closes such a connection without saying so, and a client's retry on it would fail.
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
     health::count_request(route, response.status(), started.elapsed());
     response
 }

@@ -1,19 +1,18 @@
 //! The parts of a request, each refused as a problem when it cannot be read.
 
-use std::{borrow::Cow, collections::HashMap};
+use std::{borrow::Cow, collections::HashMap, sync::Arc};
 
 use axum::{
     body::HttpBody,
     extract::{FromRequest, FromRequestParts, Path, Request},
     http::request::Parts,
 };
-use futures_util::StreamExt;
+use futures_util::TryStreamExt;
 use serde::de::DeserializeOwned;
 use synthscore_chem::diagnostic::InputError;
 use synthscore_core::scoring::request::Fields;
-use tokio::sync::OwnedSemaphorePermit;
 
-use super::{App, problem::Problem};
+use super::{App, caller::Caller, pace::Pace, problem::Problem, quota::Permit};
 use crate::jobs::JobError;
 
 /// Bodies up to this size need no room reserved, so single scores get through an overload.
@@ -22,7 +21,7 @@ const FREE_BYTES: usize = 16 << 10;
 /// A whole body in memory, whatever its `Content-Type`: curl labels JSON as a form.
 pub struct Payload {
     pub bytes: Vec<u8>,
-    _room: Vec<OwnedSemaphorePermit>,
+    _room: Vec<Permit>,
 }
 
 impl FromRequest<App> for Payload {
@@ -31,17 +30,19 @@ impl FromRequest<App> for Payload {
     async fn from_request(request: Request, app: &App) -> Result<Self, Problem> {
         let limit = app.settings.max_batch_bytes;
         check_declared_length(&request, limit as u64)?;
-        let (mut bytes, mut room) = (Vec::new(), Vec::new());
-        let mut frames = request.into_body().into_data_stream();
-        while let Some(frame) = frames.next().await.transpose().map_err(Problem::malformed)? {
+        let (mut bytes, mut room, mut held) = (Vec::new(), Vec::new(), 0);
+        let mut frames = request.into_body().into_data_stream().map_err(Problem::malformed);
+        let mut pace = Pace::new(&app.settings);
+        while let Some(frame) = pace.wait(frames.try_next(), room.first()).await?? {
+            pace.count(frame.len());
             let length = bytes.len() + frame.len();
             if length > limit {
                 return Err(Problem::too_large(limit as u64));
             }
             if length > bytes.capacity() && length > FREE_BYTES {
                 let capacity = length.max(2 * bytes.capacity()).min(limit);
-                let held: usize = room.iter().map(OwnedSemaphorePermit::num_permits).sum();
                 room.push(app.admission.reserve(capacity - held)?);
+                held = capacity;
                 bytes.reserve_exact(capacity - bytes.len());
             }
             bytes.extend_from_slice(&frame);
@@ -135,12 +136,24 @@ impl PathId {
     }
 }
 
+/// The name of the key whose jobs the request is confined to, if it is.
+pub fn confined_to(app: &App) -> Option<Arc<str>> {
+    Caller::current().key.filter(|_| !app.settings.share_jobs)
+}
+
+/// The id of a job that the caller may use. Another key's job is not found.
 pub struct JobId(pub String);
 
-impl<S: Send + Sync> FromRequestParts<S> for JobId {
+impl FromRequestParts<App> for JobId {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
-        Ok(Self(PathId::from_request_parts(parts, state).await?.of("job")?))
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        let id = PathId::from_request_parts(parts, app).await?.of("job")?;
+        if let Some(key) = confined_to(app)
+            && !app.jobs.is_open_to(&id, Some(&key)).await.map_err(JobError::from)?
+        {
+            return Err(JobError::NotFound("job").into());
+        }
+        Ok(Self(id))
     }
 }

@@ -57,6 +57,9 @@ async fn active_jobs(app: &App) -> Option<u64> {
 pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
     let active = active_jobs(&app).await;
     ::metrics::gauge!("synthscore_jobs_active").set(active.map_or(f64::NAN, |count| count as f64));
+    let bytes = tokio::time::timeout(DATABASE_TIMEOUT, app.store.bytes()).await;
+    let bytes = bytes.ok().and_then(Result::ok).map_or(f64::NAN, |bytes| bytes as f64);
+    ::metrics::gauge!("synthscore_store_bytes").set(bytes);
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], app.metrics.render())
 }
 

@@ -9,17 +9,18 @@ use axum::{
         sse::{Event, KeepAlive},
     },
 };
-use futures_util::StreamExt;
+use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use synthscore_chem::diagnostic::InputError;
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
     App,
-    extract::{JobId, Query},
+    admission::Class,
+    extract::{JobId, Query, confined_to},
     problem::Problem,
 };
-use crate::jobs::job::Job;
+use crate::jobs::{JobError, job::Job};
 
 const MAX_LIMIT: usize = 10_000;
 
@@ -65,7 +66,8 @@ pub async fn list_jobs(State(app): State<App>, query: Query) -> Result<Json<JobL
     let paging: Paging = query.finish()?;
 
     let limit = paging.limit()?;
-    let mut jobs = app.jobs.list(paging.id_cursor()?, limit + 1).await?;
+    let mut jobs =
+        app.jobs.list(confined_to(&app).as_deref(), paging.id_cursor()?, limit + 1).await?;
     let next = (jobs.len() > limit).then(|| jobs[limit - 1].id.clone());
     jobs.truncate(limit);
     Ok(Json(JobList { jobs, next }))
@@ -96,13 +98,23 @@ pub async fn delete_job(State(app): State<App>, JobId(id): JobId) -> Result<Stat
 /// Follow a job's progress
 #[utoipa::path(get, path = "/v1/jobs/{id}/events", tag = "jobs", params(("id" = String, Path)),
     responses((status = 200, content(("text/event-stream")),
-        description = "Server-sent events, each with the job as its data. The stream ends with the job.")))]
+        description = "Server-sent events, each with the job as its data. The stream ends with the job, or else with an event named `error` that holds a problem.")))]
 pub async fn job_events(
     State(app): State<App>,
     JobId(id): JobId,
 ) -> Result<impl IntoResponse, Problem> {
+    let slot = app.admission.slot(Class::Following).await?;
     app.jobs.get(&id).await?;
-    let changes = app.jobs.watch(&id).take_until(app.stopping.clone().cancelled_owned());
-    Ok(Sse::new(changes.map(|job| Event::default().json_data(job)))
-        .keep_alive(KeepAlive::default()))
+    let following = (Box::pin(app.jobs.watch(&id)), app.stopping.clone(), slot);
+    let events = stream::unfold(Some(following), async |following| {
+        let (mut changes, stopping, slot) = following?;
+        let change = stopping.run_until_cancelled(changes.next()).await;
+        Some(match change.unwrap_or(Some(Err(JobError::Stopped)))? {
+            Ok(job) if !job.status.is_active() => (Event::default().json_data(job), None),
+            Ok(job) => (Event::default().json_data(job), Some((changes, stopping, slot))),
+            Err(error) => (Event::default().event("error").json_data(Problem::from(error)), None),
+        })
+    });
+    // nginx would otherwise hold the events until its buffer is full.
+    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default())))
 }

@@ -1,11 +1,13 @@
 //! The HTTP interface: one file a resource.
 //!
-//! Only a single, short score runs on an async thread. Anything longer takes a place from `admission`
+//! Only a single, short score runs on an async thread. Anything longer takes a slot from `admission`
 //! and runs on a blocking thread.
 
 mod access;
 mod admission;
+mod caller;
 mod drawing;
+mod encoding;
 mod explore;
 mod extract;
 mod health;
@@ -13,16 +15,20 @@ mod jobs;
 mod labels;
 pub mod models;
 mod openapi;
+mod pace;
 mod page;
+mod pipe;
 mod pools;
 mod pores;
 pub mod problem;
+mod quota;
 mod results;
 mod score;
 mod server;
 mod shapes;
 mod submit;
 mod training;
+mod upload;
 
 use std::{sync::Arc, time::Duration};
 
@@ -42,7 +48,6 @@ use tokio_util::sync::CancellationToken;
 use tower_http::{
     catch_panic::CatchPanicLayer,
     request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer},
-    timeout::RequestBodyTimeoutLayer,
     trace::TraceLayer,
 };
 use tracing::Span;
@@ -54,10 +59,12 @@ use crate::{
     jobs::{JobStore, models::ServedModels, submission::Submissions},
     labels::Labels,
     settings::Settings,
+    store::Store,
 };
 
 /// What every handler shares.
 struct Service {
+    store: Store,
     models: ServedModels,
     jobs: JobStore,
     submissions: Submissions,
@@ -107,8 +114,20 @@ pub fn openapi_yaml() -> String {
     openapi::to_yaml(documented_routes().into_openapi())
 }
 
+/// Swagger UI. Its links are relative, so that it works under a proxy's path prefix.
+fn docs_routes() -> Router<App> {
+    let docs = utoipa_swagger_ui::Config::new(["../openapi.yaml"]).validator_url("none");
+    let redirect_relatively = async |mut response: Response| {
+        if let Some(location) = response.headers_mut().get_mut(header::LOCATION) {
+            *location = HeaderValue::from_static("docs/");
+        }
+        response
+    };
+    Router::from(SwaggerUi::new("/docs").config(docs))
+        .route_layer(middleware::map_response(redirect_relatively))
+}
+
 fn router(app: App) -> Router {
-    let docs = utoipa_swagger_ui::Config::new(["/openapi.yaml"]).validator_url("none");
     let span = |request: &Request| {
         let id = request.headers().get("x-request-id").and_then(|id| id.to_str().ok());
         // The query stays out of the log: it holds users' structures.
@@ -117,13 +136,13 @@ fn router(app: App) -> Router {
     let log = |response: &Response<_>, took: Duration, _: &Span| {
         tracing::debug!(status = response.status().as_u16(), ?took, "answered");
     };
-    Router::from(documented_routes())
+    let routes = Router::from(documented_routes())
         .route(
             "/openapi.yaml",
             get(async || ([(header::CONTENT_TYPE, "application/yaml")], openapi_yaml())),
         )
         .merge(page::routes())
-        .merge(SwaggerUi::new("/docs").config(docs))
+        .merge(docs_routes())
         .fallback(async || {
             Problem::new(ServiceCode::NotFound, "There is no such path. /docs lists them.")
         })
@@ -132,7 +151,8 @@ fn router(app: App) -> Router {
                 ServiceCode::MethodNotAllowed,
                 "The Allow header lists this path's methods.",
             )
-        })
+        });
+    encoding::with_gzip(routes)
         .layer((
             SetRequestIdLayer::x_request_id(MakeRequestUuid),
             PropagateRequestIdLayer::x_request_id(),
@@ -144,8 +164,7 @@ fn router(app: App) -> Router {
                 .on_failure(()),
             CatchPanicLayer::custom(|_| Problem::internal("a handler panicked").into_response()),
             middleware::from_fn_with_state(app.clone(), access::guard),
-            RequestBodyTimeoutLayer::new(Duration::from_secs(app.settings.stall_timeout_s)),
-            // Each handler holds its body to its own limit.
+            // Each handler holds its body to its own limit and pace.
             DefaultBodyLimit::disable(),
         ))
         .with_state(app)

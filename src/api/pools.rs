@@ -11,12 +11,12 @@ use utoipa::ToSchema;
 
 use super::{
     App,
-    admission::Class,
+    admission::{Class, compute_in},
     extract::{JobId, PathId, Payload, Query},
     labels::Asker,
     openapi::{PoolRequest, UploadForm},
     problem::Problem,
-    submit::receive,
+    upload::receive_in_slot,
 };
 use crate::labels::{
     LabelPool,
@@ -36,12 +36,8 @@ pub async fn upload_pool(
     State(app): State<App>,
     request: Request,
 ) -> Result<impl IntoResponse, Problem> {
-    let (submission, labels) =
-        (receive(&app, request, app.settings.max_job_bytes).await?, app.labels.clone());
-    let pool = app
-        .admission
-        .compute(Class::Submitting, move || Ok(labels.upload_pool(submission)?))
-        .await?;
+    let (submission, slot) = receive_in_slot(&app, request, app.settings.max_job_bytes).await?;
+    let pool = compute_in(slot, move || Ok(app.labels.upload_pool(submission)?)).await?;
     Ok((StatusCode::CREATED, Json(pool)))
 }
 

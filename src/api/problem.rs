@@ -23,6 +23,10 @@ pub enum ServiceCode {
     NotFound,
     MethodNotAllowed,
     BodyTooLarge,
+    /// A `Content-Encoding` other than gzip.
+    UnsupportedEncoding,
+    /// The body came at less than the minimum rate.
+    TooSlow,
     /// The job has not ended, or ended before it had results.
     NoResults,
     IdempotencyKeyReused,
@@ -48,6 +52,8 @@ impl Code {
             Self::Service(Forbidden) => StatusCode::FORBIDDEN,
             Self::Service(NotFound) => StatusCode::NOT_FOUND,
             Self::Service(MethodNotAllowed) => StatusCode::METHOD_NOT_ALLOWED,
+            Self::Service(TooSlow) => StatusCode::REQUEST_TIMEOUT,
+            Self::Service(UnsupportedEncoding) => StatusCode::UNSUPPORTED_MEDIA_TYPE,
             Self::Service(NoResults) => StatusCode::CONFLICT,
             Self::Input(FileTooLarge | TooManyRows) | Self::Service(BodyTooLarge) => {
                 StatusCode::PAYLOAD_TOO_LARGE
@@ -123,7 +129,7 @@ impl From<JobError> for Problem {
             tracing::error!("the disk is full");
             return Self::new(
                 ServiceCode::DiskFull,
-                "The service's disk is full. Nothing was stored; try again once there is room.",
+                "The service's disk is full. Nothing was stored; try again once there is room, which deleting a job makes.",
             );
         }
         match error {
@@ -132,14 +138,14 @@ impl From<JobError> for Problem {
             JobError::NoResults(_) => Self::new(ServiceCode::NoResults, error.to_string()),
             JobError::KeyReused => Self::new(ServiceCode::IdempotencyKeyReused, error.to_string()),
             JobError::Stopped => Self::new(ServiceCode::Unavailable, "The service is stopping."),
-            JobError::Store(cause) => {
+            JobError::Store(ref cause) if error.is_transient() => {
                 tracing::error!(%cause, "the job store failed");
                 Self::new(ServiceCode::Unavailable, "The job store does not answer.")
             }
             JobError::Io(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
                 Self::new(ServiceCode::Unavailable, "The client stopped reading.")
             }
-            JobError::Io(_) | JobError::Unreadable(_) => Self::internal(error),
+            JobError::Store(_) | JobError::Io(_) | JobError::Unreadable(_) => Self::internal(error),
         }
     }
 }

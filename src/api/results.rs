@@ -88,7 +88,10 @@ async fn read(
             status.as_str().unwrap_or_default().to_owned(),
         ),
     ];
-    let file = app.admission.run(Class::Reading, move |out| Ok(rows.export(format, out)?));
+    let file = app.admission.run(Class::Reading, move |out| {
+        let check_open = out.open_check();
+        Ok(rows.export(format, out, check_open)?)
+    });
     Ok((headers, file.await?).into_response())
 }
 

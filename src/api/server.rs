@@ -37,8 +37,10 @@ pub async fn serve(
     rlimit::increase_nofile_limit(u64::MAX)?;
     let address = listener.local_addr()?;
     let access = Access::new(&settings, address.ip(), &store).await?;
-    let (admission, metrics) = (Admission::new(&settings), health::install_metrics()?);
+    let (admission, metrics) =
+        (Admission::new(&settings, &access.names()), health::install_metrics()?);
     let service = Service {
+        store,
         models,
         jobs,
         submissions,
@@ -89,7 +91,8 @@ async fn converse(stream: TcpStream, router: Router, idle: Duration, stopping: C
         }
     }
     // Closing on unread input resets the connection, and a refused sender would miss its answer.
-    stream.as_mut().set_read_timeout_pinned(Some(idle));
     let _ = stream.shutdown().await;
-    stopping.run_until_cancelled(tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
+    let mut nowhere = tokio::io::sink();
+    let rest = tokio::time::timeout(idle, tokio::io::copy(&mut stream, &mut nowhere));
+    stopping.run_until_cancelled(rest).await;
 }

@@ -22,10 +22,12 @@ pub fn run(Args { folder }: Args, settings: &Settings) -> anyhow::Result<()> {
         "{} is not empty",
         copy.data_dir.display()
     );
-    super::runtime()?.block_on(store::back_up(&settings.data_dir, &copy.data_dir))?;
-    for path in models::installed_paths(&settings.models_dir())? {
-        let file = fs::read(path)?;
-        models::save(&copy.models_dir(), &models::load_installable(&file)?, &file)?;
-    }
-    Ok(())
+    let copy_models = || {
+        for path in models::installed_paths(&settings.models_dir())? {
+            let file = fs::read(path)?;
+            models::save(&copy.models_dir(), &models::load_installable(&file)?, &file)?;
+        }
+        Ok(())
+    };
+    super::runtime()?.block_on(store::back_up(&settings.data_dir, &copy.data_dir, copy_models))
 }

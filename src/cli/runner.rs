@@ -3,7 +3,7 @@
 use std::{io, sync::Arc};
 
 use anyhow::{anyhow, bail};
-use futures_util::StreamExt;
+use futures_util::TryStreamExt;
 use serde_json::Value;
 use synthscore_core::scoring::registry::Registry;
 use tempfile::TempDir;
@@ -42,8 +42,13 @@ impl Runner {
         let (registry, store, runtime) =
             (Registry::load(&settings.models_dir())?, TempDir::new()?, super::runtime()?);
         let (folder, workers) = (store.path().to_owned(), settings.workers.max(1));
-        let settings =
-            Settings { data_dir: folder.clone(), database_url: None, workers, ..settings };
+        let settings = Settings {
+            data_dir: folder.clone(),
+            database_url: None,
+            retention_days: None,
+            workers,
+            ..settings
+        };
         let backend = runtime.block_on(async {
             let interrupted = stop_signal()?;
             tokio::spawn(async move {
@@ -85,8 +90,8 @@ impl Runner {
                     uploads,
                     options: Some(input::json_lines([options])?.file),
                 };
-                let id = backend.submissions.submit(kind, submission, None).await?.id;
-                backend.jobs.watch(&id).for_each(async |job| show(&job)).await;
+                let id = backend.submissions.submit(kind, submission, None, None).await?.id;
+                backend.jobs.watch(&id).map_ok(|job| show(&job)).try_collect::<()>().await?;
                 anyhow::Ok(backend.jobs.get(&id).await?)
             })?,
         };
@@ -115,9 +120,11 @@ impl Runner {
             }
             Self::Local { backend, runtime, .. } => {
                 let _context = runtime.enter();
-                Ok(runtime
-                    .block_on(backend.jobs.rows(&job.id, listing, filter))?
-                    .export(format, out)?)
+                Ok(runtime.block_on(backend.jobs.rows(&job.id, listing, filter))?.export(
+                    format,
+                    out,
+                    || Ok(()),
+                )?)
             }
         })
     }

@@ -17,7 +17,11 @@ use reqwest::{
 use serde_json::Value;
 
 use crate::{
-    api::{is_loopback, models::ModelList, problem::Problem},
+    api::{
+        is_loopback,
+        models::ModelList,
+        problem::{Code, Problem, ServiceCode::Overloaded},
+    },
     jobs::{
         CageFilter,
         intake::Upload,
@@ -37,8 +41,8 @@ pub enum ClientError {
     Refused(#[from] Problem),
     #[error("the service answered {0}")]
     Unexpected(reqwest::StatusCode),
-    #[error("`{0}` is not an http or https URL")]
-    Url(String),
+    #[error("the service's URL must begin with http:// or https://, and name a host")]
+    Url,
     #[error(transparent)]
     Http(#[from] reqwest::Error),
     #[error(transparent)]
@@ -63,7 +67,7 @@ pub struct Client {
 impl Client {
     pub fn new(url: &str, key: Option<String>) -> Result<Self> {
         let parsed = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let parsed = parsed.ok_or_else(|| ClientError::Url(url.to_owned()))?;
+        let parsed = parsed.ok_or(ClientError::Url)?;
         install_tls();
         let mut http = reqwest::blocking::Client::builder()
             .timeout(None)
@@ -126,6 +130,14 @@ impl Client {
                 }
                 Err(ClientError::Refused(problem)) if problem.status < 500 => {
                     return Err(problem.into());
+                }
+                // The service has no stream to spare, so ask.
+                Err(ClientError::Refused(Problem { code: Code::Service(Overloaded), .. })) => {
+                    let job = self.job(id)?;
+                    progress(&job);
+                    if !job.status.is_active() {
+                        return Ok(job);
+                    }
                 }
                 Err(error) if failures == RECONNECTS => return Err(error),
                 Err(_) => failures += 1,

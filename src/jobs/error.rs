@@ -2,6 +2,7 @@
 
 use std::io;
 
+use sqlx::{error::DatabaseError, sqlite::SqliteError};
 use synthscore_chem::diagnostic::InputError;
 
 use super::job::Status;
@@ -37,16 +38,41 @@ fn no_results(status: Status) -> &'static str {
 
 impl JobError {
     pub fn is_disk_full(&self) -> bool {
-        // SQLite's code, then PostgreSQL's.
-        const FULL: [&str; 2] = ["13", "53100"];
+        // SQLite's codes for its database and for its log's index, then PostgreSQL's.
+        const FULL: [&str; 3] = ["13", "4874", "53100"];
         match self {
-            Self::Io(error) => error.kind() == io::ErrorKind::StorageFull,
+            Self::Io(error) => {
+                matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+            }
             Self::Store(sqlx::Error::Database(error)) => {
                 error.code().is_some_and(|code| FULL.contains(&&*code))
             }
             _ => false,
         }
     }
+
+    /// Whether the same call may work later, once the database is back or its operator has acted.
+    pub fn is_transient(&self) -> bool {
+        use sqlx::Error::*;
+        match self {
+            Self::Store(Database(error)) => !is_about_the_data(&**error),
+            Self::Store(
+                Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed | WorkerCrashed
+                | BeginFailed,
+            ) => true,
+            _ => self.is_disk_full(),
+        }
+    }
+}
+
+fn is_about_the_data(error: &dyn DatabaseError) -> bool {
+    let code = error.code().unwrap_or_default();
+    if error.try_downcast_ref::<SqliteError>().is_some() {
+        // The low byte is the primary code: corrupt, too big, a constraint, a type, a parameter.
+        return code.parse().is_ok_and(|code: u32| [11, 18, 19, 20, 25].contains(&(code & 0xff)));
+    }
+    // PostgreSQL's classes: a value, a constraint, a limit of the program, and corruption.
+    ["22", "23", "54", "XX001", "XX002"].iter().any(|class| code.starts_with(class))
 }
 
 impl From<tokio::task::JoinError> for JobError {

@@ -96,4 +96,11 @@ pub struct Delivery {
     pub delivered: bool,
     pub attempts: u64,
     pub last_error: Option<String>,
+    /// True if the receiver answered 410, after which it is not called again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub gone: bool,
+    /// The time that the receiver asked for with `Retry-After`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(format = DateTime)]
+    pub next_attempt_at: Option<String>,
 }

@@ -1,6 +1,6 @@
 //! Reading a job's rows back: a page at a time, or all of them as a file. Synchronous.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 use synthscore_cage::Structure;
@@ -19,7 +19,7 @@ use crate::store::wait;
 
 const CAGES_A_CHUNK: usize = 512;
 /// A page of very wide rows ends early, with a cursor.
-const PAGE_BYTES: usize = 64 << 20;
+const PAGE_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[derive(strum::VariantArray, strum::IntoStaticStr, strum::EnumMessage)]
@@ -79,6 +79,8 @@ impl JobStore {
                 Source::Cages(self.cage_numbers(id, &filter, finished_only).await?)
             }
         };
+        // A deletion hides the job before it removes any row, so if it is still there, all were counted.
+        self.record(id).await?;
         if let Some(model) = &job.model {
             table.columns.add_constant("model", &model.id);
         }
@@ -172,10 +174,19 @@ impl Rows {
         }
     }
 
-    pub fn export(mut self, format: Format, mut out: impl Write + Send) -> Result<(), JobError> {
+    /// Some formats write nothing until their end, so `check_wanted` is asked at each chunk.
+    pub fn export(
+        mut self,
+        format: Format,
+        mut out: impl Write + Send,
+        check_wanted: impl Fn() -> io::Result<()>,
+    ) -> Result<(), JobError> {
         self.check_format(format)?;
         let columns = std::mem::replace(&mut self.columns, Columns::new(&[]));
-        let chunks = (0..self.chunk_count()).map(|number| self.chunk(number));
+        let chunks = (0..self.chunk_count()).map(|number| {
+            check_wanted()?;
+            self.chunk(number)
+        });
         if format == Format::Sdf {
             for lines in chunks {
                 lines?

@@ -7,6 +7,7 @@
 mod context;
 pub mod direct;
 mod error;
+pub mod housekeeping;
 pub mod intake;
 pub mod job;
 pub mod kinds;

@@ -63,8 +63,8 @@ impl ServedModels {
             Ok::<_, JobError>((Arc::new(model), file))
         };
         let (model, file) = tokio::task::spawn_blocking(load).await??;
+        self.store.add_model_file(&model.sha256, &file).await?;
         if self.store.is_shared() {
-            self.store.add_model_file(&model.sha256, &file).await?;
             self.store.name_model(&model.card.id, &model.sha256).await?;
         }
         self.serve(model.clone());
@@ -82,6 +82,19 @@ impl ServedModels {
             }
         }
         Ok(self.refresh().await?)
+    }
+
+    /// Copies the installed models into a SQLite store, where a job finds its own after a restart
+    /// even if the file in the folder has been replaced.
+    pub async fn keep_installed(&self) -> Result<(), JobError> {
+        let mut installed = Vec::new();
+        for path in models::installed_paths(&self.folder)? {
+            let file = std::fs::read(path)?;
+            let sha256 = artifact::sha256(&file);
+            self.store.add_model_file(&sha256, &file).await?;
+            installed.push(sha256);
+        }
+        Ok(self.store.prune_model_files(&installed).await?)
     }
 
     /// Serves what other processes have installed.

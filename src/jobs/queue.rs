@@ -18,7 +18,7 @@ use apalis_sqlite::SqliteStorage;
 use futures_util::FutureExt;
 use tokio::{sync::Notify, task::JoinSet};
 
-use super::record::{Stage, Step, webhook_delay};
+use super::record::{Stage, Step};
 use crate::store::{Database, Pool, Transaction, sql, with_timeout};
 
 /// Cages and webhooks can take long, so they have workers of their own and never hold up scoring.
@@ -34,6 +34,18 @@ const SHARED_POLL: Duration = Duration::from_millis(200);
 const SECOND_LOOK: Duration = Duration::from_millis(20);
 /// Tasks are backdated, so that a clock that is ahead of the database's does not delay them.
 const CLOCK_SKEW: Duration = Duration::from_secs(600);
+/// In the scoring queue and in that of cages: how far back a step goes for each other unfinished
+/// job of its API key. Otherwise a key with a thousand jobs would take a thousand turns to one.
+const SETBACK_PER_JOB: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(10)];
+
+/// What decides when a job's steps run.
+#[derive(Clone, Copy)]
+pub struct Turn {
+    /// The other unfinished jobs of the same API key.
+    pub backlog: u32,
+    /// The wait before the next attempt at the job's webhook.
+    pub notice_delay: Duration,
+}
 
 fn queue_of(step: &Step) -> usize {
     if step.stage == Stage::NOTIFY { WEBHOOKS } else { usize::from(step.stage == Stage::BUILD) }
@@ -81,7 +93,12 @@ impl Queues {
     }
 
     /// Enqueues within the caller's transaction. Call `wake` once that has committed.
-    pub async fn push(&self, transaction: &mut Transaction, steps: &[Step]) -> sqlx::Result<()> {
+    pub async fn push(
+        &self,
+        transaction: &mut Transaction,
+        steps: &[Step],
+        turn: Turn,
+    ) -> sqlx::Result<()> {
         // Our own tables say what is done; a finished task is only dead weight.
         let sweep = match transaction {
             Database::Sqlite(_) => "DELETE FROM Jobs WHERE status = 'Done'",
@@ -96,9 +113,11 @@ impl Queues {
             let body =
                 serde_json::to_vec(step).map_err(|error| sqlx::Error::Encode(error.into()))?;
             let task = if step.stage == Stage::NOTIFY {
-                TaskBuilder::new(body).run_after(webhook_delay(step.number))
+                TaskBuilder::new(body).run_after(turn.notice_delay)
             } else {
-                TaskBuilder::new(body).run_at_time(SystemTime::now() - CLOCK_SKEW)
+                // It stays in the past, so it changes the order and leaves no worker idle.
+                let setback = (SETBACK_PER_JOB[queue_of(step)] * turn.backlog).min(CLOCK_SKEW / 2);
+                TaskBuilder::new(body).run_at_time(SystemTime::now() - CLOCK_SKEW + setback)
             };
             // apalis never fetches a task that has used up its attempts; the handler counts them.
             let (queue, tasks) =

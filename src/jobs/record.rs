@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, collections::VecDeque, time::Duration};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use synthscore_chem::diagnostic::{InputError, Warning};
 
@@ -12,10 +13,6 @@ use super::{
 
 /// The wait before each attempt at a webhook: about a day and a half in all.
 const WEBHOOK_DELAYS: [u64; 12] = [0, 2, 5, 15, 60, 300, 900, 3600, 7200, 18_000, 36_000, 72_000];
-
-pub fn webhook_delay(attempt: u64) -> Duration {
-    Duration::from_secs(WEBHOOK_DELAYS[attempt as usize])
-}
 
 /// A part of a job's work whose steps can run side by side. Each kind of job names its own.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +64,11 @@ pub struct Record {
 }
 
 pub fn now() -> String {
-    format!("{:.3}", jiff::Timestamp::now())
+    format!("{:.3}", Timestamp::now())
+}
+
+fn time(text: &Option<String>) -> Option<Timestamp> {
+    text.as_ref()?.parse().ok()
 }
 
 impl Record {
@@ -122,8 +123,22 @@ impl Record {
     /// The number of the next attempt at the webhook, if one is called for.
     fn due_notice(&self) -> Option<u64> {
         let delivery = self.job.webhook.as_ref().filter(|_| !self.job.status.is_active())?;
-        (!delivery.delivered && delivery.attempts < WEBHOOK_DELAYS.len() as u64)
+        (!delivery.delivered && !delivery.gone && delivery.attempts < WEBHOOK_DELAYS.len() as u64)
             .then_some(delivery.attempts)
+    }
+
+    /// The wait before that attempt: the usual one, or longer if the receiver asked for it.
+    pub fn notice_delay(&self) -> Duration {
+        let usual = self.due_notice().map_or(0, |attempt| WEBHOOK_DELAYS[attempt as usize]);
+        let asked = self.job.webhook.as_ref().and_then(|call| time(&call.next_attempt_at));
+        // The queue drops fractions of a second.
+        let asked = asked.map_or(0, |at| at.as_second() + 1 - Timestamp::now().as_second());
+        Duration::from_secs(usual.max(asked.max(0) as u64))
+    }
+
+    /// Whether the job ended before `cutoff`, and has no call to its webhook left to make.
+    pub fn was_over_by(&self, cutoff: Timestamp) -> bool {
+        time(&self.job.finished_at).is_some_and(|end| end < cutoff) && self.due_notice().is_none()
     }
 
     /// Adds stages to the plan, and counts progress towards `total` of their unit from here on.

@@ -33,21 +33,27 @@ pub struct Submissions {
 impl Submissions {
     /// A file for an upload on its way in. It has no name, so a crash leaves nothing behind.
     pub fn spool(&self) -> io::Result<File> {
+        self.store.store.check_room()?;
         tempfile::tempfile_in(&self.settings.data_dir)
     }
 
-    /// Returns once the job is safely stored. A repeated `key` gives the first job.
+    /// Returns once the job is safely stored. A repeated `key` gives the first job. The `owner` is
+    /// the name of an API key.
     pub async fn submit(
         &self,
         kind: &'static JobKind,
         submission: Submission,
+        owner: Option<Arc<str>>,
         key: Option<String>,
     ) -> Result<Job, JobError> {
         let submissions = self.clone();
         let accept = move || {
             let id = Uuid::now_v7().to_string();
-            let accepted = submissions.accept(&id, kind, submission, key.as_deref());
-            if !accepted.as_ref().is_ok_and(|job| job.id == id) {
+            let accepted =
+                submissions.accept(&id, kind, submission, owner.as_deref(), key.as_deref());
+            // A commit whose answer was lost may still go through, so its rows are left for later.
+            let is_unsure = matches!(accepted, Err(JobError::Store(sqlx::Error::Io(_))));
+            if !is_unsure && !accepted.as_ref().is_ok_and(|job| job.id == id) {
                 wait(submissions.store.discard(&id));
             }
             accepted
@@ -60,6 +66,7 @@ impl Submissions {
         id: &str,
         kind: &'static JobKind,
         submission: Submission,
+        owner: Option<&str>,
         key: Option<&str>,
     ) -> Result<Job, JobError> {
         // Of the content, not the bytes: a multipart body has a new boundary each time it is sent.
@@ -71,7 +78,7 @@ impl Submissions {
             if key.is_some() {
                 fingerprint.update(lines.bytes());
             }
-            Ok(wait(self.store.write_chunk(id, &Chunk::new(Part::Input, so_far.chunks, &lines)))?)
+            wait(self.store.write_chunk(id, &Chunk::new(Part::Input, so_far.chunks, &lines)))
         };
         let mut chunker =
             Chunker::new(kind.list, (kind.max_rows)(&self.settings), &mut store_chunk);
@@ -90,6 +97,6 @@ impl Submissions {
 
         let spec = Spec { options: kind.stored(&*options), models, input, webhook };
         let record = Record::new(id.to_owned(), &spec, options.plan(&spec.input), files);
-        wait(self.store.create(record, &spec, key, &hex::encode(fingerprint.finalize())))
+        wait(self.store.create(record, &spec, owner, key, &hex::encode(fingerprint.finalize())))
     }
 }

@@ -1,9 +1,16 @@
 //! Calls a job's webhook when it ends, signed as Standard Webhooks.
 
-use std::{sync::OnceLock, time::Duration};
+use std::{
+    sync::OnceLock,
+    time::{Duration, SystemTime},
+};
 
 use anyhow::{anyhow, ensure};
-use reqwest::{Client, Url, header::CONTENT_TYPE, redirect::Policy};
+use reqwest::{
+    Client, Response, StatusCode, Url,
+    header::{CONTENT_TYPE, RETRY_AFTER},
+    redirect::Policy,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use standardwebhooks::{
@@ -16,6 +23,9 @@ use super::{JobError, job::Job, record::Step, store::JobStore};
 use crate::settings::Settings;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
+/// The 24 bytes that Standard Webhooks asks for, in Base64.
+const SHORTEST_SECRET: usize = 32;
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Notification {
@@ -33,8 +43,7 @@ pub struct Webhooks {
 
 impl Webhooks {
     pub fn new(settings: &Settings) -> anyhow::Result<Self> {
-        let signer = settings.webhook_secret.as_deref().map(Webhook::new).transpose();
-        let signer = signer.map_err(|_| anyhow!("`webhook_secret` is whsec_ and then Base64"))?;
+        let signer = settings.webhook_secret.as_deref().map(signer).transpose()?;
         let hosts = settings.webhook_hosts.clone();
         ensure!(hosts.is_empty() || signer.is_some(), "`webhook_hosts` needs a `webhook_secret`");
         Ok(Self { hosts, signer, client: OnceLock::new() })
@@ -58,7 +67,7 @@ impl Webhooks {
         }
     }
 
-    async fn send(&self, url: &str, job: Job) -> anyhow::Result<()> {
+    async fn send(&self, url: &str, job: Job) -> anyhow::Result<Response> {
         let (url, signer) = self.check(url)?;
         let client = self
             .client
@@ -73,9 +82,7 @@ impl Webhooks {
             .header(HEADER_WEBHOOK_SIGNATURE, signer.sign(&id, sent_at, body.as_bytes())?)
             .header(HEADER_WEBHOOK_TIMESTAMP, sent_at)
             .header(HEADER_WEBHOOK_ID, id);
-        let status = request.body(body).send().await.map_err(reqwest::Error::without_url)?.status();
-        ensure!(status.is_success(), "the receiver answered {status}");
-        Ok(())
+        Ok(request.body(body).send().await.map_err(reqwest::Error::without_url)?)
     }
 
     /// Makes the attempt that `step` stands for, and notes how it went.
@@ -83,16 +90,47 @@ impl Webhooks {
         let record = store.record(&step.job).await?;
         let url = store.spec(&step.job).await?.webhook;
         let Some(url) = url.filter(|_| record.wants(step)) else { return Ok(()) };
-        let error = self.send(&url, record.job).await.err().map(|error| format!("{error:#}"));
+        let answer = self.send(&url, record.job).await;
+        let error = match &answer {
+            Ok(answer) if answer.status().is_success() => None,
+            Ok(answer) => Some(format!("the receiver answered {}", answer.status())),
+            Err(error) => Some(format!("{error:#}")),
+        };
+        let gone = answer.as_ref().is_ok_and(|answer| answer.status() == StatusCode::GONE);
+        let pause = answer.ok().filter(|_| error.is_some() && !gone).as_ref().and_then(retry_after);
         if let Some(error) = &error {
             tracing::warn!(job = step.job, error, "a webhook was not delivered");
         }
         let noted = store.update(&step.job, |record| {
             if let (true, Some(delivery)) = (record.wants(step), &mut record.job.webhook) {
                 delivery.attempts += 1;
+                delivery.gone = gone;
+                delivery.next_attempt_at =
+                    pause.map(|pause| format!("{:.3}", jiff::Timestamp::now() + pause));
                 (delivery.delivered, delivery.last_error) = (error.is_none(), error);
             }
         });
         noted.await.map(drop)
     }
+}
+
+fn signer(secret: &str) -> anyhow::Result<Webhook> {
+    let key = secret.strip_prefix("whsec_").unwrap_or(secret);
+    // The library takes an empty key, with which anyone can sign.
+    let signer = Webhook::new(secret).ok().filter(|_| !key.is_empty()).ok_or_else(|| {
+        anyhow!("`webhook_secret` is whsec_ and then 24 to 64 random bytes in Base64")
+    })?;
+    if key.len() < SHORTEST_SECRET {
+        tracing::warn!("`webhook_secret` is short; Standard Webhooks asks for 24 bytes or more");
+    }
+    Ok(signer)
+}
+
+/// The header holds seconds or a date.
+fn retry_after(answer: &Response) -> Option<Duration> {
+    let text = answer.headers().get(RETRY_AFTER)?.to_str().ok()?;
+    let until_date =
+        || httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok();
+    let pause = text.parse().ok().map(Duration::from_secs).or_else(until_date)?;
+    Some(pause.min(LONGEST_RETRY_AFTER))
 }

@@ -9,6 +9,7 @@ use std::{
 
 use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
 use synthscore_core::scoring::registry::ModelRef;
+use tokio::sync::{Mutex, RwLock};
 
 use super::{
     JobError,
@@ -23,8 +24,10 @@ use super::{
 };
 use crate::{settings::Settings, store::wait};
 
-/// A task is tried again after each restart that interrupts it. Past this, it is taken to be the cause.
-const MAX_ATTEMPTS: usize = 64;
+/// A step is taken to be the cause when this many processes that took it up again have died too.
+const MAX_DEATHS: u64 = 4;
+/// Fewer rows than this cannot make a step hold much, not even by the pairs that they form.
+const LARGE_INPUT_ROWS: u64 = 4096;
 const RETRY_DELAY: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
@@ -34,6 +37,11 @@ pub struct Workers {
     pub webhooks: Arc<Webhooks>,
     pub settings: Arc<Settings>,
     pub tasks: Tasks,
+    /// Running steps share this. One that may be killing processes takes it all, so that it brings
+    /// down no other job's step with it.
+    pub company: Arc<RwLock<()>>,
+    /// Held by a step that takes in all of a large job at once, so that their memory does not add up.
+    pub whole_job: Arc<Mutex<()>>,
 }
 
 impl Workers {
@@ -56,25 +64,38 @@ impl Workers {
             if self.tasks.stopping.is_cancelled() {
                 return std::future::pending().await;
             }
-            let settled = match ran.unwrap_or_else(|panic| Err(internal(panic))) {
-                Err(JobError::Input(error)) => self.fail(&step, error).await,
-                other => other,
+            let settled = match ran.unwrap_or_else(|panic| Err(internal(panic).into())) {
+                Ok(()) | Err(JobError::Stopped) => return,
+                Err(error) if error.is_transient() => Err(error),
+                Err(error) => self.fail(&step, error).await,
             };
             match settled {
-                Ok(()) | Err(JobError::Stopped) => return,
+                Ok(()) => return,
                 // The step may have written chunks after its job was deleted.
                 Err(JobError::NotFound(_)) => return self.store.discard(&step.job).await,
-                Err(error) => {
+                Err(error) if error.is_transient() => {
                     tracing::error!(job = step.job, %error, "a step failed and will be tried again")
                 }
+                Err(error) => return tracing::error!(job = step.job, %error, "a job is damaged"),
             }
             tokio::time::sleep(RETRY_DELAY).await;
         }
     }
 
-    async fn fail(&self, step: &Step, error: InputError) -> Result<(), JobError> {
-        tracing::warn!(job = step.job, %error, "a job failed");
-        self.store.update(&step.job, |record| record.fail(error)).await.map(drop)
+    async fn fail(&self, step: &Step, cause: JobError) -> Result<(), JobError> {
+        let failed = self.store.update(&step.job, |record| {
+            if !record.wants(step) {
+                return;
+            }
+            tracing::warn!(job = step.job, error = %cause, "a job failed");
+            record.fail(match cause {
+                JobError::Input(error) => error,
+                JobError::NotFound(_) => internal("some of its stored rows are missing"),
+                // The cause may name files or hosts.
+                _ => internal("its rows cannot be stored or read. The service's log has the cause"),
+            });
+        });
+        failed.await.map(drop)
     }
 
     fn run(&self, step: &Step, attempt: usize) -> Result<(), JobError> {
@@ -82,8 +103,20 @@ impl Workers {
         if stopping.is_cancelled() || !wait(store.start_step(step))? {
             return Err(JobError::Stopped);
         }
-        if attempt > MAX_ATTEMPTS {
-            return Err(internal(format!("the service stopped during it {MAX_ATTEMPTS} times")));
+        // A task's first delivery costs no queries.
+        let deaths = if attempt > 1 { wait(store.deaths_during(step))? } else { 0 };
+        if deaths >= MAX_DEATHS {
+            let cause =
+                "the service died each time that it ran the step, perhaps for lack of memory";
+            return Err(internal(cause).into());
+        }
+        let _alone = (deaths > 0).then(|| self.company.blocking_write());
+        let _in_company = (deaths == 0).then(|| self.company.blocking_read());
+        if stopping.is_cancelled() {
+            return Err(JobError::Stopped);
+        }
+        if attempt > 1 {
+            wait(store.note_attempt(step))?;
         }
         let started = Instant::now();
         let spec = wait(store.spec(&step.job))?;
@@ -93,11 +126,11 @@ impl Workers {
             Ok(registry) => registry,
             Err(gone) => return self.start_over(step, (kind, options), spec.clone(), gone),
         };
+        let is_large = spec.input.rows > LARGE_INPUT_ROWS
+            && options.plan(&spec.input).stages.contains(&(step.stage.clone(), 1));
+        let _turn = is_large.then(|| self.whole_job.blocking_lock());
         let context = Context { store, settings, stopping, step, spec: &spec, registry };
-        let completion = options.run(&context).map_err(|error| match error {
-            JobError::Unreadable(cause) => internal(cause),
-            other => other,
-        })?;
+        let completion = options.run(&context)?;
         let seconds = started.elapsed().as_secs_f64();
         metrics::histogram!("synthscore_job_step_seconds", "stage" => metric_label(&step.stage))
             .record(seconds);
@@ -131,6 +164,6 @@ fn metric_label(stage: &Stage) -> String {
     stage.name().split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect()
 }
 
-fn internal(cause: impl std::fmt::Display) -> JobError {
-    InputError::new(InputCode::InternalError, format!("A step of the job failed: {cause}.")).into()
+fn internal(cause: impl std::fmt::Display) -> InputError {
+    InputError::new(InputCode::InternalError, format!("A step of the job failed: {cause}."))
 }

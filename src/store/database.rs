@@ -1,10 +1,9 @@
 //! SQLite or PostgreSQL behind one set of queries.
 
-use std::{future::Future, io, path::Path, str::FromStr, time::Duration};
+use std::{future::Future, io, path::Path, time::Duration};
 
 use sqlx::{
-    Connection, PgConnection, PgPool, Postgres, Sqlite, SqliteConnection, SqlitePool,
-    postgres::{PgConnectOptions, PgPoolOptions},
+    PgConnection, PgPool, Postgres, Sqlite, SqliteConnection, SqlitePool,
     sqlite::{
         SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions,
         SqliteSynchronous,
@@ -14,7 +13,6 @@ use sqlx::{
 pub const SQLITE_FILE: &str = "jobs.sqlite";
 /// A cut connection gives no error by itself for many minutes.
 const POSTGRES_TIMEOUT: Duration = Duration::from_secs(20);
-const PING_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub enum Database<S, P> {
@@ -53,12 +51,6 @@ pub async fn with_timeout<T>(call: impl Future<Output = sqlx::Result<T>>) -> sql
     tokio::time::timeout(POSTGRES_TIMEOUT, call).await.map_err(io::Error::from)?
 }
 
-/// The pool's own pings have no time limit, so each cut connection would keep its place in it.
-async fn answers(connection: &mut PgConnection) -> sqlx::Result<bool> {
-    tokio::time::timeout(PING_TIMEOUT, connection.ping()).await.map_err(io::Error::from)??;
-    Ok(true)
-}
-
 fn sqlite_pool() -> SqlitePoolOptions {
     SqlitePoolOptions::new().test_before_acquire(false).acquire_timeout(Duration::from_secs(60))
 }
@@ -80,7 +72,9 @@ impl Pool {
             .auto_vacuum(SqliteAutoVacuum::Incremental)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Normal)
-            .pragma("journal_size_limit", (64 << 20).to_string());
+            // The log stays near 4 MiB, so that the reserve can always take it in.
+            .pragma("wal_autocheckpoint", "256")
+            .pragma("journal_size_limit", (5 << 20).to_string());
         match sqlite_pool().max_connections(1).connect_with(options).await {
             // SQLITE_IOERR_SHMSIZE, whose own message is only "disk I/O error".
             Err(sqlx::Error::Database(error)) if error.code().as_deref() == Some("4874") => {
@@ -93,29 +87,6 @@ impl Pool {
     pub fn sqlite_readers(folder: &Path) -> Self {
         let options = SqliteConnectOptions::new().filename(folder.join(SQLITE_FILE));
         Self::Sqlite(sqlite_pool().max_connections(4).connect_lazy_with(options.read_only(true)))
-    }
-
-    pub async fn postgres(url: &str, workers: usize) -> sqlx::Result<Self> {
-        // The server must drop a client that is cut off, or its row locks would stall the others.
-        let options = PgConnectOptions::from_str(url)?.application_name("synthscore").options([
-            ("idle_in_transaction_session_timeout", "8s"),
-            ("tcp_keepalives_idle", "3"),
-            ("tcp_keepalives_interval", "1"),
-            ("tcp_keepalives_count", "3"),
-            ("tcp_user_timeout", "6000"),
-            ("client_min_messages", "warning"),
-        ]);
-        let pool = (PgPoolOptions::new().max_connections(8 + workers.min(8) as u32))
-            .acquire_timeout(Duration::from_secs(5))
-            .test_before_acquire(false)
-            .before_acquire(|connection, _| Box::pin(answers(connection)))
-            .after_release(|connection, _| Box::pin(answers(connection)));
-        pool.connect_with(options).await.map(Self::Postgres)
-    }
-
-    /// Whether other processes use the database too.
-    pub fn is_shared(&self) -> bool {
-        matches!(self, Self::Postgres(_))
     }
 
     pub async fn begin(&self, durability: Durability) -> sqlx::Result<Transaction> {

@@ -1,19 +1,20 @@
 //! The database, SQLite or PostgreSQL. Jobs and labels keep their own SQL, in a `store` of theirs.
 
 mod database;
+mod folder;
 mod models;
+mod postgres;
+mod reserve;
 mod secrets;
+mod space;
 
-use std::{
-    fs::{File, TryLockError},
-    future::Future,
-    path::Path,
-    sync::Arc,
-};
+use std::{fs::File, future::Future, sync::Arc};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::Context;
 pub use database::{Database, Durability, Pool, Transaction, with_timeout};
 pub(crate) use database::{on_either, sql};
+pub use folder::back_up;
+use reserve::Reserve;
 pub use secrets::generated_key;
 
 use crate::settings::Settings;
@@ -27,24 +28,26 @@ pub fn wait<T>(call: impl Future<Output = T>) -> T {
 pub struct Store {
     pub writer: Pool,
     pub readers: Pool,
+    reserve: Option<Arc<Reserve>>,
     _lock: Option<Arc<File>>,
 }
 
 impl Store {
+    /// The reserve is empty until `top_up_reserve`, so that a start on a full disk has room.
     pub async fn open(settings: &Settings) -> anyhow::Result<Self> {
-        let (writer, readers, lock) = match &settings.database_url {
+        let (writer, readers, reserve, lock) = match &settings.database_url {
             Some(url) => {
-                let pool = Pool::postgres(url, settings.workers)
-                    .await
-                    .context("cannot reach PostgreSQL")?;
-                (pool.clone(), pool, None)
+                let pool = postgres::connect(url, settings.workers).await;
+                let pool = Pool::Postgres(pool.context("cannot use PostgreSQL")?);
+                (pool.clone(), pool, None, None)
             }
             None => {
                 let folder = &settings.data_dir;
                 let failed = || format!("cannot open the job store in {}", folder.display());
-                let lock = lock(folder).with_context(failed)?;
+                let lock = folder::claim(folder).with_context(failed)?;
+                let reserve = Reserve::empty(folder).with_context(failed)?;
                 let writer = Pool::sqlite_writer(folder).await.with_context(failed)?;
-                (writer, Pool::sqlite_readers(folder), Some(Arc::new(lock)))
+                (writer, Pool::sqlite_readers(folder), Some(reserve.into()), Some(lock.into()))
             }
         };
         let mut migrations = sqlx::migrate!();
@@ -55,42 +58,16 @@ impl Store {
             Pool::Postgres(pool) => migrations.run(pool).await,
         };
         migrated.context("the job store's schema cannot be brought up to this release's")?;
-        Ok(Self { writer, readers, _lock: lock })
+        Ok(Self { writer, readers, reserve, _lock: lock })
     }
 
     /// Whether other processes use the database too.
     pub fn is_shared(&self) -> bool {
-        self.writer.is_shared()
+        matches!(self.writer, Pool::Postgres(_))
     }
 
     pub async fn close(&self) {
         self.readers.close().await;
         self.writer.close().await;
     }
-}
-
-/// Two processes cannot share one SQLite queue.
-fn lock(folder: &Path) -> anyhow::Result<File> {
-    let lock = File::create(folder.join("jobs.lock"))?;
-    match lock.try_lock() {
-        Err(TryLockError::WouldBlock) => {
-            bail!("another synthscore is using it; stop that one, or give another --data-dir")
-        }
-        locked => Ok(locked.map(|()| lock)?),
-    }
-}
-
-/// Copies the SQLite store in `folder`, as it is at one moment, into the empty folder `target`.
-pub async fn back_up(folder: &Path, target: &Path) -> anyhow::Result<()> {
-    ensure!(
-        folder.join(database::SQLITE_FILE).exists(),
-        "there is no job store in {}",
-        folder.display()
-    );
-    let copy = target.join(database::SQLITE_FILE);
-    let readers = Pool::sqlite_readers(folder);
-    let name = copy.to_str().context("the path is not UTF-8")?;
-    sql!(&readers, execute, "VACUUM INTO $1", name)?;
-    readers.close().await;
-    Ok(File::open(copy)?.sync_all()?)
 }

@@ -1,4 +1,4 @@
-//! Model files in a shared database, by hash.
+//! Model files in the database, by hash, for the jobs that are pinned to them.
 
 use super::{Store, sql};
 
@@ -26,6 +26,15 @@ impl Store {
             sha256
         )?;
         Ok(file.map(|row| row.0))
+    }
+
+    /// Removes the files that no unfinished job is pinned to, except those whose hashes are `kept`.
+    pub async fn prune_model_files(&self, kept: &[String]) -> sqlx::Result<()> {
+        let delete =
+            "DELETE FROM model_file WHERE $1 NOT LIKE '%' || sha256 || '%' AND NOT EXISTS (
+                          SELECT 1 FROM job JOIN job_spec ON job_spec.job = job.id
+                          WHERE active AND spec LIKE '%' || sha256 || '%')";
+        sql!(&self.writer, execute, delete, kept.join(" ")).map(drop)
     }
 
     pub async fn name_model(&self, id: &str, sha256: &str) -> sqlx::Result<()> {

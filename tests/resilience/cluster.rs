@@ -16,7 +16,7 @@ use tokio::{
     sync::Notify,
 };
 
-use crate::{job_count, postgres, support::*};
+use crate::{job_count, support::*};
 
 fn replica(database: &str) -> Service {
     Service::with(&[("DATABASE_URL", database), ("WORKERS", "0")])

@@ -11,7 +11,7 @@ use rand_pcg::Pcg64;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::{SQLITE, job_count, postgres, support::*};
+use crate::{job_count, support::*};
 
 const KILLS: usize = 50;
 

@@ -13,7 +13,7 @@ use std::{
 use rlimit::Resource;
 use serde_json::json;
 
-use crate::{SQLITE, job_count, support::*};
+use crate::{job_count, support::*};
 
 /// The default `max_buffered_bytes` is a quarter of this, and the bodies sent are three times it.
 const MAX_RESIDENT_MB: u64 = 1024;
@@ -74,7 +74,7 @@ fn converse(mut stream: &TcpStream, crowd: &Crowd) -> Option<u16> {
     serde_json::from_str::<serde::de::IgnoredAny>(body).expect(crowd.name);
     let status = head[9..12].parse().unwrap();
     assert!(
-        matches!(status, 200 | 202) || (status == 503 && head.contains("retry-after: ")),
+        matches!(status, 200 | 202 | 408) || (status == 503 && head.contains("retry-after: ")),
         "{answer}"
     );
     Some(status)
@@ -82,20 +82,6 @@ fn converse(mut stream: &TcpStream, crowd: &Crowd) -> Option<u16> {
 
 fn open_files(service: &Service) -> usize {
     fs::read_dir(format!("/proc/{}/fd", service.pid())).unwrap().count()
-}
-
-fn peak_resident_mb(service: &Service) -> u64 {
-    let status = fs::read_to_string(format!("/proc/{}/status", service.pid())).unwrap();
-    status
-        .split_once("VmHWM:")
-        .unwrap()
-        .1
-        .split_whitespace()
-        .next()
-        .unwrap()
-        .parse::<u64>()
-        .unwrap()
-        / 1024
 }
 
 #[test]
@@ -136,11 +122,11 @@ fn overload_is_refused_in_bounded_memory_and_stalled_clients_are_dropped() {
     // No client has closed its end.
     eventually(|| (open_files(&service) < 32).then_some(()));
 
-    let peak = peak_resident_mb(&service);
+    let peak = service.peak_resident_mb();
     println!("{answers:?}; peak resident memory {peak} MB");
     assert!(peak < MAX_RESIDENT_MB);
     assert!(answers[&("batch", 503)] > 0 && answers[&("single", 200)] == 50);
-    assert_eq!(job_count(&service), 1 + answers[&("slow job", 202)]);
+    assert_eq!(job_count(&service), 1 + answers.get(&("slow job", 202)).unwrap_or(&0));
     eventually(|| {
         service.get("/metrics").text().unwrap().contains("synthscore_jobs_active 0").then_some(())
     });

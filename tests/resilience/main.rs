@@ -10,12 +10,6 @@ mod load;
 #[path = "../support/mod.rs"]
 mod support;
 
-const SQLITE: (&str, &str) = ("DATABASE_URL", "");
-
-fn postgres() -> String {
-    support::new_database().expect("set TEST_DATABASE_URL, as .ci/postgres does")
-}
-
 fn job_count(service: &support::Service) -> usize {
     support::json(service.get("/v1/jobs"))["jobs"].as_array().unwrap().len()
 }

@@ -7,8 +7,6 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
-const SQLITE: (&str, &str) = ("DATABASE_URL", "");
-
 fn under_way(service: &Service, id: &str) {
     eventually(|| (service.job(id)["progress"]["done"] != 0).then_some(()));
 }
@@ -53,15 +51,17 @@ fn a_job_whose_model_is_gone_starts_over_on_the_default_and_says_so() {
     under_way(&service, &id);
     service.kill();
     fs::remove_file(service.folder.path().join("data/models/lab.bin")).unwrap();
+    // As for a built-in model that an upgrade has changed.
+    service.database().execute("DELETE FROM model_file");
     service.restart();
 
-    let job = service.succeeded(&id);
-    assert_eq!(
-        json!([job["model"]["id"], job["warnings"][0]["code"], job["summary"]["scored"]]),
-        json!(["mpscore-plus", "model_replaced", 15_000])
-    );
     body["model"] = Value::Null;
-    assert!(service.export(&id, "csv") == service.export(&service.submit("smiles", &body), "csv"));
+    let (job, on_default) = (service.succeeded(&id), service.submit("smiles", &body));
+    assert_eq!(
+        json!([job["model"], job["warnings"][0]["code"], job["summary"]["scored"]]),
+        json!([service.job(&on_default)["model"], "model_replaced", 15_000])
+    );
+    assert!(service.export(&id, "csv") == service.export(&on_default, "csv"));
 }
 
 #[test]
@@ -74,22 +74,57 @@ fn a_backup_of_a_running_service_serves_its_jobs_and_a_store_has_one_owner() {
     assert!(String::from_utf8(second.stderr).unwrap().contains("another synthscore is using it"));
 }
 
-/// Each folder of `tests/stores` holds a release's data directory and what that release answered.
 #[test]
-fn every_released_store_opens_whole() {
+fn retention_deletes_the_jobs_that_ended_long_ago_and_the_metrics_show_the_space() {
+    let mut service = Service::start();
+    let store_bytes = |service: &Service| -> f64 {
+        let metrics = service.get("/metrics").text().unwrap();
+        let mut lines = metrics.lines();
+        lines.find_map(|line| line.strip_prefix("synthscore_store_bytes ")?.parse().ok()).unwrap()
+    };
+    let empty = store_bytes(&service);
+    let [old, recent] = [30_000, 1]
+        .map(|rows| service.submit("compositions", &json!({"formulas": formulas(rows)})));
+    service.succeeded(&old);
+    let ended = service.succeeded(&recent)["finished_at"].as_str().unwrap().to_owned();
+    assert!(store_bytes(&service) > empty + 500_000.0);
+    service.database().execute(&format!(
+        "UPDATE job SET record = replace(record, '{ended}', '2999-01-01T00:00:00.000Z') WHERE id = '{recent}'"
+    ));
+    service.restart();
+    service.succeeded(&old);
+
+    service.settings.push(("RETENTION_DAYS".into(), "0.00001".into()));
+    service.restart();
+    eventually(|| (service.database().count("job") == 1).then_some(()));
+    problem(service.get(&format!("/v1/jobs/{old}")), 404, "not_found");
+    assert_eq!(service.rows(&recent, "results").len(), 1);
+}
+
+/// Each folder of `tests/stores` holds a release's stores and what that release answered from them.
+#[test]
+fn every_released_store_opens_whole_and_for_any_key() {
     let releases: Vec<_> = fs::read_dir(in_repository("tests/stores"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
-        .filter(|path| path.is_dir())
+        .filter(|path| path.is_dir() && !path.ends_with("__pycache__"))
         .collect();
     assert!(!releases.is_empty());
     for release in releases {
-        let folder = TempDir::new().unwrap();
-        let archive = fs::File::open(release.join("data.zip")).unwrap();
-        zip::ZipArchive::new(archive).unwrap().extract(folder.path().join("data")).unwrap();
-        let service = Service::in_folder(folder, &[SQLITE]);
-        let expected: Value =
-            serde_json::from_slice(&fs::read(release.join("expected.json")).unwrap()).unwrap();
+        let (folder, database) = (TempDir::new().unwrap(), new_database());
+        let open = |name| fs::File::open(release.join(name)).unwrap();
+        let expected = if let Some(url) = &database {
+            let dump = flate2::read::GzDecoder::new(open("postgres.sql.gz"));
+            Database::at(url).execute(&std::io::read_to_string(dump).unwrap());
+            open("postgres-expected.json")
+        } else {
+            let mut archive = zip::ZipArchive::new(open("data.zip")).unwrap();
+            archive.extract(folder.path().join("data")).unwrap();
+            open("expected.json")
+        };
+        let settings = [("DATABASE_URL", database.as_deref().unwrap_or("")), ("API_KEY", "new")];
+        let service = Service::in_folder(folder, &settings);
+        let expected: Value = serde_json::from_reader(expected).unwrap();
         for (path, answer) in expected["answers"].as_object().unwrap() {
             assert_holds(&json(service.get(path)), answer, path);
         }

@@ -1,7 +1,11 @@
 //! The real binary, run as a service or as a command, for every suite of tests.
 //!
 //! With `TEST_DATABASE_URL` set, each service gets a new database on that PostgreSQL server.
-#![allow(dead_code, reason = "each suite uses its own part")]
+//! `TEST_BINARY` names a binary to test in place of this build's, such as an earlier release.
+#![allow(dead_code, unused_imports, reason = "each suite uses its own part")]
+
+mod disk;
+mod probes;
 
 use std::{
     fs::{self, File},
@@ -11,16 +15,23 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use disk::SmallDisk;
+pub use probes::*;
 use reqwest::{
     Method,
     blocking::{RequestBuilder, Response, multipart},
 };
 use serde_json::Value;
-use sqlx::Connection;
 use synthscore::client::Client;
 use tempfile::TempDir;
 
 pub const TRIALDEHYDE: &str = "O=Cc1cc(C=O)cc(C=O)c1";
+/// The setting that keeps a service on SQLite in both suites.
+pub const SQLITE: (&str, &str) = ("DATABASE_URL", "");
+
+pub fn binary() -> PathBuf {
+    std::env::var_os("TEST_BINARY").map_or(env!("CARGO_BIN_EXE_synthscore").into(), PathBuf::from)
+}
 
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -28,7 +39,7 @@ pub fn in_repository(path: &str) -> PathBuf {
 
 /// The binary, shielded from the settings of whoever runs the tests.
 pub fn synthscore(data_dir: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_synthscore"));
+    let mut command = Command::new(binary());
     for (name, _) in
         std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("SYNTHSCORE_"))
     {
@@ -78,15 +89,13 @@ pub fn eventually<T>(mut ask: impl FnMut() -> Option<T>) -> T {
 pub fn new_database() -> Option<String> {
     let mut url = reqwest::Url::parse(&std::env::var("TEST_DATABASE_URL").ok()?).unwrap();
     let name = format!("test_{}", uuid::Uuid::now_v7().simple());
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let mut server = sqlx::PgConnection::connect(url.as_str()).await.unwrap();
-        sqlx::raw_sql(sqlx::AssertSqlSafe(format!("CREATE DATABASE {name}")))
-            .execute(&mut server)
-            .await
-            .unwrap();
-    });
+    Database::at(url.as_str()).execute(&format!("CREATE DATABASE {name}"));
     url.set_path(&name);
     Some(url.into())
+}
+
+pub fn postgres() -> String {
+    new_database().expect("set TEST_DATABASE_URL, as .ci/postgres does")
 }
 
 pub struct Service {
@@ -107,7 +116,6 @@ impl Service {
         Self::in_folder(TempDir::new().unwrap(), settings)
     }
 
-    /// An empty `DATABASE_URL` keeps a service on SQLite in both suites.
     pub fn in_folder(folder: TempDir, settings: &[(&str, &str)]) -> Self {
         let mut settings: Vec<_> =
             settings.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
@@ -130,13 +138,7 @@ impl Service {
 
     /// Sends SIGTERM, and says whether the exit was clean.
     pub fn terminate(&mut self) -> bool {
-        assert!(
-            Command::new("sh")
-                .args(["-c", &format!("kill {}", self.child.id())])
-                .status()
-                .unwrap()
-                .success()
-        );
+        self.signal("TERM");
         self.child.wait().unwrap().success()
     }
 

@@ -1,13 +1,8 @@
 //! A job's rows, a chunk at a time.
 
-use uuid::Uuid;
-
 use super::JobStore;
 use crate::jobs::{JobError, lines::Lines};
 use crate::store::{Durability, Transaction, sql};
-
-/// No upload to another replica lasts this long.
-const ABANDONED_AFTER_SECONDS: i64 = 24 * 60 * 60;
 
 /// One of a job's sequences of chunks, each numbered from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
@@ -59,10 +54,11 @@ pub(super) async fn write(
 
 impl JobStore {
     /// Writes a chunk that nothing reads until a later commit says that its part is whole.
-    pub async fn write_chunk(&self, job: &str, chunk: &Chunk) -> sqlx::Result<()> {
+    pub async fn write_chunk(&self, job: &str, chunk: &Chunk) -> Result<(), JobError> {
+        self.store.check_room()?;
         let mut transaction = self.writer.begin(Durability::Logged).await?;
         write(&mut transaction, job, chunk).await?;
-        transaction.commit().await
+        Ok(transaction.commit().await?)
     }
 
     /// Reads a chunk. Call it from a blocking thread.
@@ -85,47 +81,5 @@ impl JobStore {
             "SELECT coalesce(max(number) + 1, 0) FROM job_chunk WHERE job = $1 AND part = $2";
         let (count,): (i64,) = sql!(&self.readers, fetch_one, query, job, part)?;
         Ok(count as u64)
-    }
-
-    /// Frees the chunks of an id that has no job, a few at a time so that other writes go on.
-    pub(super) async fn discard_chunks(&self, id: &str) -> sqlx::Result<()> {
-        let delete = "DELETE FROM job_chunk
-                      WHERE (job, part, number) IN (SELECT job, part, number FROM job_chunk WHERE job = $1 LIMIT 64)
-                      AND NOT EXISTS (SELECT 1 FROM job WHERE id = $1)";
-        while sql!(&self.writer, execute, delete, id)? > 0 {
-            if !self.writer.is_shared() {
-                sql!(&self.writer, execute, "PRAGMA incremental_vacuum")?;
-            }
-        }
-        Ok(())
-    }
-
-    /// As `discard_chunks`, for callers that can do nothing about a failure.
-    pub async fn discard(&self, id: &str) {
-        if let Err(error) = self.discard_chunks(id).await {
-            tracing::warn!(job = id, %error, "unused chunks stay until the next start");
-        }
-    }
-
-    /// Frees what uploads and deletions left behind when a crash cut them short.
-    pub async fn discard_abandoned(&self) -> anyhow::Result<()> {
-        for (id,) in self.ownerless_ids().await? {
-            let made =
-                Uuid::parse_str(&id)?.get_timestamp().map_or(0, |time| time.to_unix().0 as i64);
-            let age = jiff::Timestamp::now().as_second() - made;
-            if !self.writer.is_shared() || age > ABANDONED_AFTER_SECONDS {
-                self.discard(&id).await;
-            }
-        }
-        Ok(())
-    }
-
-    /// The ids whose upload or deletion is under way, or was cut short by a crash.
-    async fn ownerless_ids(&self) -> sqlx::Result<Vec<(String,)>> {
-        sql!(
-            &self.readers,
-            fetch_all,
-            "SELECT DISTINCT job FROM job_chunk EXCEPT SELECT id FROM job"
-        )
     }
 }

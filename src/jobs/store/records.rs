@@ -8,6 +8,7 @@ use super::{
 use crate::jobs::{
     JobError,
     job::{Job, Status},
+    queue::Turn,
     record::{Record, Step},
     spec::Spec,
 };
@@ -50,7 +51,7 @@ impl JobStore {
     ) -> Result<(Transaction, Record), JobError> {
         let mut transaction = self.writer.begin(durability).await?;
         // SQLite has no FOR UPDATE.
-        let query = "UPDATE job SET active = active WHERE id = $1 RETURNING record";
+        let query = "UPDATE job SET active = active WHERE id = $1 AND NOT deleted RETURNING record";
         let mut rows: Vec<(String,)> = sql!(transaction.connection(), fetch_all, query, id)?;
         Ok((transaction, decode(rows.pop())?))
     }
@@ -62,13 +63,24 @@ impl JobStore {
         mut record: Record,
     ) -> Result<Job, JobError> {
         let steps = record.advance(self.queues.capacity());
-        self.queues.push(&mut transaction, &steps).await?;
+        if !steps.is_empty() {
+            let query = "SELECT count(*) FROM job WHERE active AND id != $1
+                         AND owner = (SELECT owner FROM job WHERE id = $1)";
+            let (backlog,): (i64,) =
+                sql!(transaction.connection(), fetch_one, query, &record.job.id)?;
+            let turn = Turn { backlog: backlog as u32, notice_delay: record.notice_delay() };
+            self.queues.push(&mut transaction, &steps, turn).await?;
+        }
         let (json, active) = (serde_json::to_string(&record)?, record.job.status.is_active());
         let update = "UPDATE job SET record = $2, active = $3 WHERE id = $1";
         sql!(transaction.connection(), execute, update, &record.job.id, &json, active)?;
         transaction.commit().await?;
         self.queues.wake(&steps);
-        self.changes.send_modify(|ended| *ended += u64::from(!active));
+        self.last_ended.send_modify(|ended| {
+            if !active {
+                ended.clone_from(&record.job.id);
+            }
+        });
         Ok(record.job)
     }
 
@@ -77,12 +89,15 @@ impl JobStore {
         &self,
         record: Record,
         spec: &Spec,
+        owner: Option<&str>,
         key: Option<&str>,
         fingerprint: &str,
     ) -> Result<Job, JobError> {
         let mut transaction = self.writer.begin(Durability::Synced).await?;
-        let insert = "INSERT INTO job VALUES ($1, TRUE, $2, $3, '') ON CONFLICT DO NOTHING";
-        if sql!(transaction.connection(), execute, insert, &record.job.id, key, fingerprint)? == 0 {
+        let insert = "INSERT INTO job (id, active, idempotency_key, fingerprint, record, owner)
+                      VALUES ($1, TRUE, $2, $3, '', $4) ON CONFLICT DO NOTHING";
+        let id = &record.job.id;
+        if sql!(transaction.connection(), execute, insert, id, key, fingerprint, owner)? == 0 {
             let query = "SELECT record FROM job WHERE idempotency_key = $1 AND fingerprint = $2";
             let first: Option<(String,)> =
                 sql!(transaction.connection(), fetch_optional, query, key, fingerprint)?;
@@ -105,6 +120,7 @@ impl JobStore {
         }
         for statement in [
             "DELETE FROM job_step WHERE job = $1",
+            "DELETE FROM job_attempt WHERE job = $1",
             "DELETE FROM job_cage WHERE job = $1",
             "DELETE FROM job_chunk WHERE job = $1 AND part != 'input'",
         ] {
@@ -154,6 +170,7 @@ impl JobStore {
         completion: Completion,
         seconds: f64,
     ) -> Result<(), JobError> {
+        self.store.check_room()?;
         let (mut transaction, mut record) = self.lock(&step.job, Durability::Logged).await?;
         let mark = "INSERT INTO job_step VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
         if !record.wants(step)
@@ -180,7 +197,16 @@ impl JobStore {
     }
 
     pub async fn record(&self, id: &str) -> Result<Record, JobError> {
-        decode(sql!(&self.readers, fetch_optional, "SELECT record FROM job WHERE id = $1", id)?)
+        let query = "SELECT record FROM job WHERE id = $1 AND NOT deleted";
+        decode(sql!(&self.readers, fetch_optional, query, id)?)
+    }
+
+    /// Whether the job exists, and the API key of this name may use it. No name stands for all.
+    pub async fn is_open_to(&self, id: &str, key: Option<&str>) -> sqlx::Result<bool> {
+        let query = "SELECT count(*) FROM job WHERE id = $1 AND NOT deleted
+                     AND ($2 IS NULL OR owner IS NULL OR owner = $2)";
+        let (count,): (i64,) = sql!(&self.readers, fetch_one, query, id, key)?;
+        Ok(count > 0)
     }
 
     pub async fn get(&self, id: &str) -> Result<Job, JobError> {
@@ -189,7 +215,7 @@ impl JobStore {
 
     /// A job that has ended stays as it is.
     pub async fn cancel(&self, id: &str) -> Result<Job, JobError> {
-        self.update(id, |record| record.end(Status::Cancelled)).await
+        self.with_room(|| self.update(id, |record| record.end(Status::Cancelled))).await
     }
 
     /// How many jobs are queued or running.
@@ -203,20 +229,17 @@ impl JobStore {
         decode(sql!(&self.readers, fetch_optional, "SELECT spec FROM job_spec WHERE job = $1", id)?)
     }
 
-    /// Jobs older than the one with id `before`, newest first.
-    pub async fn list(&self, before: Option<&str>, limit: usize) -> Result<Vec<Job>, JobError> {
-        let query = "SELECT record FROM job WHERE id < coalesce($1, 'z') ORDER BY id DESC LIMIT $2";
-        let rows: Vec<(String,)> = sql!(&self.readers, fetch_all, query, before, limit as i64)?;
+    /// The jobs that are open to `key` and older than the one with id `before`, newest first.
+    pub async fn list(
+        &self,
+        key: Option<&str>,
+        before: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<Job>, JobError> {
+        let query = "SELECT record FROM job WHERE id < coalesce($1, 'z') AND NOT deleted
+                     AND ($2 IS NULL OR owner IS NULL OR owner = $2) ORDER BY id DESC LIMIT $3";
+        let rows: Vec<(String,)> =
+            sql!(&self.readers, fetch_all, query, before, key, limit as i64)?;
         rows.into_iter().map(|row| Ok(decode::<Record>(Some(row))?.job)).collect()
-    }
-
-    pub async fn delete(&self, id: &str) -> Result<(), JobError> {
-        let mut transaction = self.writer.begin(Durability::Synced).await?;
-        if sql!(transaction.connection(), execute, "DELETE FROM job WHERE id = $1", id)? == 0 {
-            return Err(JobError::NotFound("job"));
-        }
-        transaction.commit().await?;
-        self.changes.send_modify(|ended| *ended += 1);
-        Ok(self.discard_chunks(id).await?)
     }
 }
