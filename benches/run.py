@@ -20,10 +20,22 @@ import peers
 from measure import BINARY, ROOT, Cost, command, cost_of, duration, peak_mb, serving
 from page import page
 from rdkit import Chem
-from samples import AMINE, DATA, FORMULAS, PRECURSORS, SMILES, inputs, scratch, table, variants
+from samples import (
+    AMINE,
+    DATA,
+    FORMULAS,
+    MEASURED,
+    PRECURSORS,
+    SMILES,
+    inputs,
+    scratch,
+    table,
+    variants,
+)
 from threadpoolctl import threadpool_limits
 
 SMALL_FORMULAS = [text for text in FORMULAS[:1000] if not re.search(r"\d\d|[5-9]", text)]
+MOLECULE_MODELS = ["mpscore", "mpscore-plus", "mpscore-general"]
 BATCHES = {
     "smiles": ("/v1/score/smiles/batch", "smiles"),
     "compositions": ("/v1/score/composition/batch", "formulas"),
@@ -48,8 +60,12 @@ def median(measure: Callable[[], Cost]) -> Cost:
 
 
 def batch(kind: str, count: int, size: int, **options: Any) -> Cost:
-    (path, key), items = BATCHES[kind], inputs(kind, count)
-    bodies = [{key: items[at : at + size], **options} for at in range(0, count, size)]
+    return batch_of(kind, inputs(kind, count), size, **options)
+
+
+def batch_of(kind: str, items: list[Any], size: int, **options: Any) -> Cost:
+    path, key = BATCHES[kind]
+    bodies = [{key: items[at : at + size], **options} for at in range(0, len(items), size)]
 
     def measure() -> Cost:
         with serving() as service:
@@ -67,7 +83,7 @@ def batches() -> None:
     for kind, models, usual, peer, score in [
         (
             "smiles",
-            ["mpscore", "mpscore-plus"],
+            MOLECULE_MODELS,
             len(SMILES),
             "RDKit and scikit-learn",
             partial(peers.difficulties, forest()),
@@ -91,6 +107,22 @@ def batches() -> None:
                     ours,
                     f"{theirs / ours.cpu:.1f}× {peer}",
                 )
+
+
+def fractional() -> None:
+    items = MEASURED[:10_000]
+    score = partial(peers.synthesizabilities, peers.load_synthnn(DATA), items)
+    ours = batch_of("compositions", items, len(items))
+    theirs = median(partial(cost_of, score)).cpu
+    versus = f"{theirs / ours.cpu:.1f}× pymatgen and numpy"
+    report("Batch of fractional formulas", len(items), ours, versus)
+
+
+def names() -> None:
+    substances = pd.read_csv(DATA / "molecules/commerce.csv").sample(10_000, random_state=0)
+    for field, texts in [("cas", substances.cas), ("name", substances.names.str.split("|").str[0])]:
+        items = [{field: text} for text in texts.dropna()]
+        report(f"Batch by `{field}`", len(items), batch_of("smiles", items, len(items)))
 
 
 def beside(ours: Cost, peer: str, work: Callable[[], object], share: float = 1) -> str:
@@ -119,7 +151,7 @@ def extras() -> None:
     }
     for kind, fields in [
         ("smiles", ["canonical", "explanation"]),
-        ("compositions", ["charge_balance", "ehull", "analogues", "embedding"]),
+        ("compositions", ["charge_balance", "ehull", "hosts", "analogues", "embedding"]),
     ]:
         for field in fields:
             ours = batch(kind, count, count, include=[field])
@@ -145,7 +177,7 @@ def one_a_request(clients: int) -> None:
         )
     ) as peer:
         echo = peer.post_all("/", bodies, clients).cpu
-    for model in ["mpscore", "mpscore-plus", "synthnn", "synthnn-plus"]:
+    for model in ["mpscore", "mpscore-general", "synthnn", "synthnn-plus"]:
         path, field, items = (
             ("smiles", "smiles", SMILES)
             if "mp" in model
@@ -184,7 +216,7 @@ def screenings() -> None:
     by_role = [list(PRECURSORS.smiles[PRECURSORS.role == role]) for role in [AMINE, "aldehyde"]]
     theirs = median(partial(cost_of, partial(peers.screen, forest(), *by_role))).wall
     file = table("paper.csv", "smiles", SMILES)
-    for model in ["mpscore", "mpscore-plus"]:
+    for model in ["mpscore", "mpscore-general"]:
         ours = median(partial(job, "screening", file, model=model, select={"top_percent": 1}))
         report(
             f"The paper's screening to its first page, `{model}`",
@@ -329,6 +361,8 @@ SECTIONS: list[Callable[[], None]] = [
     start,
     singles,
     batches,
+    fractional,
+    names,
     extras,
     screenings,
     bulk,

@@ -19,6 +19,13 @@ FORMULAS: list[str] = list(
         frac=1, random_state=0
     )
 )
+MEASURED: list[str] = [
+    formula
+    for formula in pd.read_csv(
+        DATA / "compositions/measured.csv", keep_default_na=False
+    ).formula.sample(frac=1, random_state=0)
+    if "." in formula
+]
 
 
 def scratch(name: str) -> Path:
