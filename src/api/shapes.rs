@@ -34,10 +34,21 @@ pub struct CompositionRequest {
     options: ScoreOptions,
 }
 
+/// A molecule, by one of these. An item of a list may have several, and is read by the first.
+#[derive(ToSchema)]
+#[schema(example = json!({"smiles": "NCCN.Cl.Cl"}))]
+pub struct Identified {
+    smiles: Option<String>,
+    cas: Option<String>,
+    name: Option<String>,
+    /// A SMILES if it reads as one, else a CAS number, else a name.
+    molecule: Option<String>,
+}
+
 #[derive(ToSchema)]
 pub struct SmilesRequest {
-    #[schema(example = "NCCN.Cl.Cl")]
-    smiles: String,
+    #[serde(flatten)]
+    molecule: Identified,
     id: Option<Id>,
     #[serde(flatten)]
     options: ScoreOptions,
@@ -54,14 +65,23 @@ pub enum FormulaItem {
 #[serde(untagged)]
 pub enum SmilesItem {
     Smiles(String),
-    Object { smiles: String, id: Option<Id> },
+    Object {
+        #[serde(flatten)]
+        molecule: Identified,
+        id: Option<Id>,
+    },
 }
 
 #[derive(ToSchema)]
 #[serde(untagged)]
 pub enum Precursor {
     Smiles(String),
-    Object { smiles: String, id: Option<Id>, difficulty: Option<f64> },
+    Object {
+        #[serde(flatten)]
+        molecule: Identified,
+        id: Option<Id>,
+        difficulty: Option<f64>,
+    },
 }
 
 #[derive(ToSchema)]

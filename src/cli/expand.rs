@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use synthscore_chem::diagnostic::InputError;
 use synthscore_core::scoring::{
     item::{Item, List},
     structures,
@@ -58,7 +57,7 @@ pub fn run(args: Args, settings: &Settings) -> anyhow::Result<Outcome> {
         let mut exporter = Exporter::new(format, table, out)?;
         let mut expand_chunk = |_: &InputShape, lines: Lines| {
             let (items, mut rows) = (lines.parse::<Item>()?, Lines::default());
-            let families: Vec<_> = items.par_iter().map(family).collect();
+            let families: Vec<_> = items.par_iter().map(structures::family).collect();
             for (item, family) in items.iter().zip(families) {
                 let family = family.unwrap_or_else(|error| {
                     errors += 1;
@@ -85,8 +84,4 @@ pub fn run(args: Args, settings: &Settings) -> anyhow::Result<Outcome> {
     })?;
     eprintln!("{} of {read} rows gave {} distinct molecules.", read - errors, written.len());
     Ok(if errors == 0 { Outcome::Done } else { Outcome::RowErrors })
-}
-
-fn family(item: &Item) -> Result<Vec<String>, InputError> {
-    item.error.clone().map_or_else(|| structures::family(&item.input), Err)
 }

@@ -1,7 +1,7 @@
 //! `score`: literals, files or standard input in; the same rows with their scores out.
 
-use anyhow::Context;
-use synthscore_core::scoring::registry::Registry;
+use anyhow::{Context, ensure};
+use synthscore_core::scoring::{item::Identifier, registry::Registry};
 use synthscore_tables::Subject;
 
 use super::{
@@ -35,9 +35,19 @@ enum What {
 pub struct Args {
     #[arg(value_name = "WHAT")]
     what: What,
-    /// Formulas or SMILES, files of them, or - for standard input
-    #[arg(required = true, value_name = "INPUT")]
+    /// Formulas, or SMILES, names and CAS numbers; files of them; or - for standard input
+    #[arg(
+        required_unless_present = "identifier",
+        conflicts_with = "identifier",
+        value_name = "INPUT"
+    )]
     inputs: Vec<String>,
+    /// In place of INPUT, molecules by name, even those that read as SMILES
+    #[arg(long, num_args = 1.., group = "identifier")]
+    name: Vec<String>,
+    /// In place of INPUT, molecules by CAS number
+    #[arg(long, num_args = 1.., group = "identifier", value_name = "NUMBER")]
+    cas: Vec<String>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -101,8 +111,14 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
     };
     let bulk = Bulk { subject, score: args.score.into(), keep: args.keep.into() };
     let kind = bulk.kind();
-    let mut table = TableOptions::from(args.table);
-    let uploads = input::tables(&args.inputs, &mut table, kind.list.field(), &settings)?;
+    let (inputs, by) = match (args.name, args.cas) {
+        (names, _) if !names.is_empty() => (names, Some(Identifier::Name)),
+        (_, numbers) if !numbers.is_empty() => (numbers, Some(Identifier::Cas)),
+        _ => (args.inputs, None),
+    };
+    ensure!(by.is_none() || subject == Subject::Smiles, "--name and --cas are for `score smiles`");
+    let mut table = TableOptions { by, ..args.table.into() };
+    let uploads = input::tables(&inputs, &mut table, kind.list.field(), &settings)?;
     let options = input::joined(bulk.options(), &table)?;
 
     let client = args.server.client(&settings)?;

@@ -13,7 +13,7 @@ use std::{io::Write, sync::Arc};
 pub use label::{Answer, Label, LabelPool, Name, NewLabel};
 use store::LabelStore;
 use synthscore_chem::diagnostic::InputError;
-use synthscore_core::scoring::structures;
+use synthscore_core::scoring::{item::Item, structures};
 use uuid::Uuid;
 
 use crate::{
@@ -45,7 +45,7 @@ impl Labels {
 
     /// Returns once the label is on disk.
     pub fn add(&self, NewLabel { labeller, smiles, answer }: NewLabel) -> Result<Label, JobError> {
-        let canonical = structures::to_label(&smiles)?;
+        let canonical = structures::to_label(&Item::new(&smiles))?;
         // Rarely, a canonical SMILES canonicalises to another text, which would never leave its pool.
         let keeps_text =
             canonical != smiles && !smiles.contains('\0') && wait(self.store.is_pooled(&smiles))?;

@@ -87,9 +87,9 @@ impl Gathering {
                 format!("A pool takes up to {limit} rows."),
             ));
         }
-        let read =
-            |item: &Item| item.error.clone().map_or_else(|| structures::to_label(&item.input), Err);
-        for (item, structure) in items.iter().zip(items.par_iter().map(read).collect::<Vec<_>>()) {
+        for (item, structure) in
+            items.iter().zip(items.par_iter().map(structures::to_label).collect::<Vec<_>>())
+        {
             self.rows += 1;
             match structure {
                 Ok(smiles) => drop(self.molecules.insert(smiles)),

@@ -35,7 +35,7 @@ def test_a_system_is_a_curve_or_a_triangle(tab: Tab) -> None:
     tab.field("Elements").fill("li, o")
     tab.click("Explore")
     tips = tab.tips(tab.field("Synthesizability along Li–O"))
-    oxide, peroxide = (_known(tips, formula) for formula in ["Li₂O", "LiO"])
+    oxide, peroxide = (_known(tips, formula) for formula in ["Li₂O", "Li₂O₂"])
     assert oxide[0] < peroxide[0]
 
     tab.field("Elements").fill("LiFeO")
@@ -91,7 +91,7 @@ def test_the_map_keeps_clusters_apart(tab: Tab, size: int) -> None:
 def test_molecules_are_drawn_explained_and_scored_by_every_model(tab: Tab) -> None:
     smiles = "N[C@@H]1CCCC[C@H]1N"
     tab.open("molecules")
-    tab.field("SMILES, one a line").fill(f"{smiles}\nNCCN.Cl.Cl\nC1CC\nCCO {MARKUP}")
+    tab.field("SMILES, names or CAS numbers, one a line").fill(f"{smiles}\nNCCN.Cl.Cl\nC1CC\nCCO {MARKUP}")
     with tab.page.expect_response(re.compile("drawing.*1N&explain=mpscore-plus")):
         tab.click("Score")
     expect(tab.rows.first.get_by_role("img", name=smiles)).to_be_visible()

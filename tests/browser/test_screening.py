@@ -30,7 +30,7 @@ def test_a_dropped_file_is_screened(tab: Tab) -> None:
     tab.drop(ZONE, f"{MARKUP}.csv", SHELF)
     tab.field("Amount").fill("2")
     page.get_by_text("More options").click()
-    tab.field("In stock: ids or SMILES, one a line").fill("salt")
+    tab.field("In stock: ids, names or SMILES, one a line").fill("salt")
     tab.check_narrow()
     tab.click("Screen")
     expect(page.locator("h1")).to_contain_text("succeeded")

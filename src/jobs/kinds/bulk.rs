@@ -164,6 +164,9 @@ impl Bulk {
             Subject::Smiles => add_molecule(&mut table, &self.score),
         }
         add_error(&mut table);
+        if self.subject == Subject::Smiles {
+            columns!(table, MoleculeScore: name, cas, listed);
+        }
         if self.keep.distinct == Some(true) {
             columns!(table, Standing: duplicates);
         }

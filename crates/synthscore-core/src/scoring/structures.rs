@@ -21,20 +21,20 @@ pub fn drawing(item: &Item, explained: Option<&MoleculeModel>) -> Result<String,
 }
 
 /// The one SMILES under which a structure is labelled, however it was typed.
-pub fn to_label(smiles: &str) -> Result<String, InputError> {
-    isolated(|| Ok(labelled_form(smiles)?.1))
+pub fn to_label(item: &Item) -> Result<String, InputError> {
+    isolated(|| Ok(labelled_form(item)?.1))
 }
 
 /// A molecule to label, then the same core under each of the other functional groups.
-pub fn family(smiles: &str) -> Result<Vec<String>, InputError> {
+pub fn family(item: &Item) -> Result<Vec<String>, InputError> {
     isolated(|| {
-        let (molecule, canonical) = labelled_form(smiles)?;
+        let (molecule, canonical) = labelled_form(item)?;
         Ok([canonical].into_iter().chain(molecule.exchange_groups()).collect())
     })
 }
 
-fn labelled_form(smiles: &str) -> Result<(Molecule, String), InputError> {
-    let molecule = Molecule::parse(smiles)?;
+fn labelled_form(item: &Item) -> Result<(Molecule, String), InputError> {
+    let molecule = item.molecule()?.molecule;
     molecule.check_drawable()?;
     let canonical = molecule.canonical();
     if canonical.len() > MAX_LABEL_CHARACTERS {
