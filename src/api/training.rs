@@ -10,10 +10,15 @@ use serde::{Deserialize, Serialize};
 use synthscore_chem::diagnostic::InputError;
 use synthscore_core::{
     models,
-    scoring::molecule::Recipe,
-    train::lab::{HeldOut, LabLabels},
+    train::{
+        lab::{HeldOut, LabLabels},
+        molecules::{LAB_RECIPES, lab_recipe},
+    },
 };
-use utoipa::ToSchema;
+use utoipa::{
+    ToSchema,
+    openapi::{Object, ObjectBuilder, Type},
+};
 
 use super::{
     App, admission::Class, models::ModelCard, openapi::TrainingForm, problem::Problem,
@@ -24,12 +29,12 @@ use crate::{
     labels::Name,
 };
 
-#[derive(Clone, Copy, Default, Deserialize, ToSchema)]
-#[serde(rename_all = "kebab-case")]
-enum MoleculeRecipe {
-    #[default]
-    MpscorePlus,
-    Mpscore,
+fn recipe_schema() -> Object {
+    let description = "By default mpscore-general, which adjusts the default model. The others \
+        learn from these labels alone.";
+    let names = LAB_RECIPES.map(|recipe| recipe.name);
+    let schema = ObjectBuilder::new().schema_type(Type::String).enum_values(Some(names));
+    schema.description(Some(description)).build()
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -37,8 +42,8 @@ pub struct TrainingRequest {
     /// The id to serve it under: lower-case letters, digits, hyphens and underscores.
     #[schema(example = "our-lab")]
     id: String,
-    /// By default mpscore-plus.
-    recipe: Option<MoleculeRecipe>,
+    #[schema(schema_with = recipe_schema, required = false)]
+    recipe: Option<String>,
     /// Use only these people's stored labels; with an empty list, only the files. By default all.
     labellers: Option<Vec<Name>>,
     /// In the files, the column that says easy; by default it is found by its heading.
@@ -90,11 +95,8 @@ fn train(app: &App, request: TrainingRequest, uploads: Vec<Upload>) -> Result<Tr
         );
         return Err(InputError::option(detail).into());
     }
+    let recipe = lab_recipe(request.recipe.as_deref())?;
     let labels = gather(app, &request, uploads)?;
-    let recipe = match request.recipe.unwrap_or_default() {
-        MoleculeRecipe::MpscorePlus => Recipe::MpscorePlus,
-        MoleculeRecipe::Mpscore => Recipe::Mpscore,
-    };
     // On the shared threads, batches would queue behind it for minutes.
     let threads = rayon::ThreadPoolBuilder::new().build().map_err(Problem::internal)?;
     let trained =

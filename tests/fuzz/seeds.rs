@@ -10,7 +10,10 @@ use rand::SeedableRng;
 use rust_xlsxwriter::{Format, Workbook};
 use serde_json::{Value, json};
 use synthscore_cage::Structure;
-use synthscore_chem::{formula, molecule::DESCRIPTORS};
+use synthscore_chem::{
+    formula,
+    molecule::{DESCRIPTORS, PROFILE},
+};
 use synthscore_core::{
     ml::{
         artifact,
@@ -110,7 +113,11 @@ pub fn models() -> Vec<Vec<u8>> {
     let nodes: Vec<(u16, u8, u32)> = vec![(3, 0, 1), (0, 255, 1), (0, 255, 2)];
     let (trees, platt) = ((vec![0u32], nodes, vec![0.0f32, 0.2, 0.8]), (4.0, -2.0));
     let regression = (0.1, vec![0.01; DESCRIPTORS], vec![9i32]);
+    // The default also reads 34 figures on how familiar the fragments are.
+    let part = (&trees, (0.1, vec![0.01; PROFILE + 34], vec![9i32]));
+    let adjustment = (1.0, vec![7u32], (0.1, vec![0.01; 2 * DESCRIPTORS], vec![9i32]));
     vec![
+        body("mpscore-general", (vec![7u32], [&part; 3], vec![5u64], Some(adjustment))),
         body("synthnn", Network::random(0, 94, &[(3, Tanh), (2, Identity)], rng)),
         body("synthnn-plus", (Catalogue::new(&known, &[]), plus)),
         body("ehull", vec![hull]),

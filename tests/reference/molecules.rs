@@ -1,15 +1,25 @@
 //! Molecules and their models, against RDKit and the MPScore paper's data.
 
-use std::{collections::BTreeMap, io::Seek, io::Write, process::Command};
+mod domain;
+mod general;
+
+use std::{
+    collections::BTreeMap,
+    io::{Seek, Write},
+    process::Command,
+    sync::LazyLock,
+};
 
 use indicatif::ProgressBar;
 use serde::{Deserialize, de::DeserializeOwned};
 use synthscore_chem::molecule::{Hydrogens, Molecule};
 use synthscore_core::{
-    ml::artifact::Artifact,
     models,
-    scoring::molecule::{MoleculeModel, Recipe},
-    train::{TrainOptions, molecules},
+    scoring::{
+        molecule::MoleculeModel,
+        registry::{Model, Registry},
+    },
+    train::{TrainOptions, molecules::Label},
 };
 
 #[derive(Deserialize)]
@@ -42,19 +52,38 @@ fn parsed(smiles: &str) -> Molecule {
     Molecule::parse(smiles).unwrap_or_else(|error| panic!("{smiles}: {error}"))
 }
 
-fn loaded(file: &[u8]) -> MoleculeModel {
-    MoleculeModel::load(&Artifact::open(file).unwrap()).unwrap()
+/// The built-in models, and `scscore`.
+static MODELS: LazyLock<Registry> = LazyLock::new(|| {
+    let published = models::kind("scscore").and_then(|kind| kind.published()).unwrap();
+    let file = published.import_folder(&crate::data("published/scscore")).unwrap();
+    let mut models = Registry::load("no-models-of-our-own".as_ref()).unwrap();
+    models.put(Model::load(&file).unwrap().into());
+    models
+});
+
+fn model(id: &str) -> &'static MoleculeModel {
+    MODELS.molecule(Some(id)).unwrap().1
 }
 
-fn scscore() -> MoleculeModel {
-    loaded(
-        &models::kind("scscore")
-            .unwrap()
-            .published()
-            .unwrap()
-            .import_folder(&crate::data("published/scscore"))
-            .unwrap(),
-    )
+/// The first fold of the chemists' labels.
+fn labels() -> Vec<Label> {
+    let rows = table::<(String, u8, u8)>("molecules/labels.csv").into_iter();
+    let rows = rows.filter(|&(_, _, fold)| fold == 0);
+    rows.map(|(smiles, easy, _)| Label { molecule: parsed(&smiles), easy: easy == 1 }).collect()
+}
+
+/// The first fold of the route searches for one source's molecules.
+fn routes(source: &str) -> Vec<Label> {
+    let rows = table::<(String, u8, String, u8)>("molecules/routes.csv").into_iter();
+    let label = |(smiles, found, ..): (String, u8, _, _)| {
+        Some(Label { molecule: Molecule::parse(&smiles).ok()?, easy: found == 1 })
+    };
+    rows.filter(|row| row.2 == source && row.3 == 0).filter_map(label).collect()
+}
+
+fn share(found: impl Iterator<Item = bool>) -> f64 {
+    let found: Vec<_> = found.collect();
+    found.iter().filter(|&&found| found).count() as f64 / found.len() as f64
 }
 
 fn rdkit(molecules: &[Molecule]) -> Vec<Rdkit> {
@@ -90,13 +119,8 @@ fn fingerprints_and_groups_equal_rdkits_and_no_spelling_changes_a_score() {
     listed.sort();
     listed.dedup();
     let molecules: Vec<_> = listed.iter().map(|smiles| parsed(smiles)).collect();
-    let models = [
-        loaded(include_bytes!("../../models/mpscore.bin")),
-        loaded(include_bytes!("../../models/mpscore-plus.bin")),
-        loaded(include_bytes!("../../models/sascore.bin")),
-        scscore(),
-    ];
-    let scores = |molecule: &Molecule| models.each_ref().map(|model| model.difficulty(molecule));
+    let models = ["mpscore-general", "mpscore", "mpscore-plus", "sascore", "scscore"].map(model);
+    let scores = |molecule: &Molecule| models.map(|model| model.difficulty(molecule));
     let (mut faults, mut spellings) = (Vec::new(), 0);
     for (molecule, rdkit) in molecules.iter().zip(rdkit(&molecules)) {
         let (smiles, groups) = (molecule.smiles(), molecule.groups());
@@ -150,35 +174,36 @@ fn agreement(
 #[test]
 #[ignore = "needs the reference data"]
 fn sascore_matches_rdkit_up_to_eight() {
-    assert!(agreement(&MoleculeModel::Sascore, |row| row.sascore, |raw| raw <= 8.0) >= 0.999);
+    assert!(agreement(model("sascore"), |row| row.sascore, |raw| raw <= 8.0) >= 0.999);
 }
 
 #[test]
 #[ignore = "needs the reference data"]
 fn scscore_matches_its_authors_model() {
-    assert!(agreement(&scscore(), |row| row.scscore, |_| true) >= 0.999);
+    assert!(agreement(model("scscore"), |row| row.scscore, |_| true) >= 0.999);
 }
 
-fn five_folds(recipe: Recipe) -> BTreeMap<String, f64> {
+fn figures(id: &str) -> BTreeMap<String, f64> {
     let options = TrainOptions {
         data: crate::data(""),
-        id: format!("{recipe:?}"),
+        id: id.into(),
         seed: 0,
         search: None,
         label_column: None,
         max_coefficient: None,
         progress: ProgressBar::hidden(),
     };
-    let figures = molecules::evaluate(recipe, &options, None).unwrap().into_iter();
+    let evaluate = models::kind(id).and_then(|kind| kind.evaluator()).unwrap();
+    let figures = evaluate(&options, MODELS.get(id).unwrap()).unwrap().into_iter();
     let figures = figures.map(|figure| (figure.measure, figure.value)).collect();
-    println!("{recipe:?}: {figures:#?}");
+    println!("{id}: {figures:#?}");
     figures
 }
 
 #[test]
 #[ignore = "needs the reference data"]
 fn mpscore_reaches_the_papers_figures() {
-    let figures = five_folds(Recipe::Mpscore);
+    let figures = figures("mpscore");
     assert!(figures["average precision"] >= 0.63);
     assert!(figures["precision at recall 0.32"] >= 0.78);
 }
@@ -186,7 +211,7 @@ fn mpscore_reaches_the_papers_figures() {
 #[test]
 #[ignore = "needs the reference data"]
 fn mpscore_plus_beats_them() {
-    let figures = five_folds(Recipe::MpscorePlus);
+    let figures = figures("mpscore-plus");
     assert!(figures["average precision"] >= 0.72);
     assert!(figures["recall at precision 0.89"] >= 0.34);
     assert!(figures["calibration error"] <= 0.02);

@@ -208,7 +208,7 @@ fn the_labs_model_is_served_at_once_and_after_a_restart() {
             .as_f64()
     };
     assert!(
-        precision("lab") > Some(0.95) && precision("mpscore-plus") < Some(0.9),
+        precision("lab") > Some(0.95) && precision("mpscore-general") < Some(0.9),
         "{}",
         training["figures"]
     );
@@ -217,6 +217,7 @@ fn the_labs_model_is_served_at_once_and_after_a_restart() {
         json!({"id": "lab"}),
         json!({"id": "mpscore", "replace": true}),
         json!({"id": "new", "labellers": ["Adda"]}),
+        json!({"id": "new", "recipe": "sascore"}),
     ] {
         problem(train(options), 422, "invalid_option");
     }

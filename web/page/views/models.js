@@ -79,8 +79,9 @@ export function modelsView() {
   });
   id.title = "Lower-case letters, digits, hyphens and underscores";
   const recipe = select([
-    ["mpscore-plus", "mpscore-plus"],
-    ["mpscore", "mpscore, the paper’s"],
+    ["mpscore-general", "Adjust the default, mpscore-general"],
+    ["mpscore-plus", "mpscore-plus, from these labels alone"],
+    ["mpscore", "mpscore, the paper’s, from these labels alone"],
   ]);
   const replace = h("input", { type: "checkbox" });
   const drop = dropZone("Add a labelled file (optional)", "It needs SMILES, and a column headed “easy” with 1 or 0");

@@ -1,8 +1,10 @@
 //! Cheap counts of a molecule's size, symmetry, rings and groups. No spelling changes any of them.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::graph::{CARBON, CLASS_RADIUS, Graph, NITROGEN, OXYGEN, SULFUR};
-use super::groups::substituents;
-use super::morgan::Environment;
+use super::groups::{self, KINDS};
+use super::morgan::{self, DistinctFragment, Environment};
 
 pub const DESCRIPTORS: usize = 44;
 
@@ -11,24 +13,34 @@ const LARGEST_RING: usize = 8;
 
 /// `environments` are the molecule's own, to radius 2.
 pub fn descriptors(graph: &Graph, environments: &[Environment]) -> [u8; DESCRIPTORS] {
+    let fragments = morgan::distinct(graph, environments);
+    assemble(graph, &Symmetry::of(graph), rings(graph), groups::by_kind(graph), &fragments)
+}
+
+pub fn assemble(
+    graph: &Graph,
+    symmetry: &Symmetry,
+    rings: [usize; LARGEST_RING],
+    groups: [usize; KINDS],
+    fragments: &[DistinctFragment],
+) -> [u8; DESCRIPTORS] {
     let percent = |count: usize| 100 * count / graph.atoms.len();
-    let fragments = distinct_fragments(environments);
-    let all_fragments = fragments.iter().sum();
-    let symmetry = symmetry(graph);
-    let atoms = atoms(graph);
-    let parts: [&[usize]; 6] = [
+    let (atoms, symmetry, all_fragments) = (atoms(graph), symmetry.counts, fragments.len());
+    let parts: [&[usize]; 7] = [
         &atoms,
         &symmetry,
-        &rings(graph),
-        &groups(graph),
-        &fragments,
+        &rings,
+        &groups,
+        &[groups.iter().sum(), groups.iter().filter(|&&count| count > 0).count()],
+        &[0, 1, 2].map(|radius| fragments.iter().filter(|found| found.radius == radius).count()),
         &[all_fragments, percent(all_fragments) / 2, percent(symmetry[0]), percent(atoms[0])],
     ];
     let mut values = parts.into_iter().flatten();
     [(); DESCRIPTORS].map(|()| *values.next().expect("the parts fill it").min(&255) as u8)
 }
 
-fn add<const N: usize>(counts: &mut [usize; N], found: [bool; N]) {
+#[inline]
+pub fn add<const N: usize>(counts: &mut [usize; N], found: [bool; N]) {
     counts.iter_mut().zip(found).for_each(|(count, found)| *count += usize::from(found));
 }
 
@@ -58,30 +70,55 @@ fn atoms(graph: &Graph) -> [usize; 13] {
     counts
 }
 
-/// Sets of equivalent atoms: all, then those of one atom, of branch points, of ends and of
-/// heteroatoms. Last, atoms with four different neighbours.
-fn symmetry(graph: &Graph) -> [usize; 6] {
-    let classes = graph.atom_classes(CLASS_RADIUS);
-    let is_centre = |atom: usize| {
-        let around = || graph.links(atom).map(|(other, _)| classes[other]);
-        graph.connections(atom) == 4
-            && graph.degree(atom) >= 3
-            && around().enumerate().all(|(at, class)| around().take(at).all(|other| other != class))
-    };
-    let mut sorted: Vec<(u64, usize)> = classes.iter().copied().zip(0..).collect();
-    sorted.sort_unstable_by_key(|(class, _)| *class);
-    let mut counts = [0; 6];
-    for equivalent in sorted.chunk_by(|a, b| a.0 == b.0) {
-        let atom = equivalent[0].1;
-        let (degree, is_hetero) = (graph.degree(atom), graph.atoms[atom].element != CARBON);
-        add(&mut counts, [true, equivalent.len() == 1, degree > 2, degree == 1, is_hetero, false]);
+/// Which atoms are equivalent.
+pub struct Symmetry {
+    /// Sets of equivalent atoms: all, then those of one atom, of branch points, of ends and of
+    /// heteroatoms. Last, atoms with four different neighbours.
+    counts: [usize; 6],
+    /// For each atom, whether it has four different neighbours.
+    pub is_centre: SmallVec<[bool; 64]>,
+    /// As [`Graph::hash`].
+    pub hash: u64,
+}
+
+impl Symmetry {
+    pub fn of(graph: &Graph) -> Self {
+        let classes = graph.atom_classes(CLASS_RADIUS);
+        let is_centre = |atom: usize| {
+            let around = || graph.links(atom).map(|(other, _)| classes[other]);
+            (graph.connections(atom) == 4) & (graph.degree(atom) >= 3)
+                && (around().enumerate())
+                    .all(|(at, class)| around().take(at).all(|other| other != class))
+        };
+        let is_centre: SmallVec<_> = (0..classes.len()).map(is_centre).collect();
+        // An open-addressed table of the classes: one atom of each, and how many it has.
+        let slots = (4 * classes.len()).next_power_of_two();
+        let mut table: SmallVec<[(u16, u16); 256]> = smallvec![(0, 0); slots];
+        let (table, mut counts, mut repeated) = (&mut table[..], [0; 6], 0);
+        for (atom, &class) in classes.iter().enumerate() {
+            let mut slot = class as usize & (slots - 1);
+            while (table[slot].1 > 0) & (classes[usize::from(table[slot].0)] != class) {
+                slot = (slot + 1) & (slots - 1);
+            }
+            table[slot] = (atom as u16, table[slot].1 + 1);
+            repeated += usize::from(table[slot].1 == 2);
+            let (degree, is_hetero) = (graph.degree(atom), graph.atoms[atom].element != CARBON);
+            let kinds = [true, true, degree > 2, degree == 1, is_hetero, false];
+            add(&mut counts, kinds.map(|is_kind| is_kind & (table[slot].1 == 1)));
+        }
+        counts[1] -= repeated;
+        counts[5] = is_centre.iter().filter(|&&is_centre| is_centre).count();
+        Self { counts, is_centre, hash: classes.into_iter().fold(0, u64::wrapping_add) }
     }
-    counts[5] = (0..classes.len()).filter(|&atom| is_centre(atom)).count();
-    counts
+
+    /// The atoms that are like no other.
+    pub fn lone_atoms(&self) -> usize {
+        self.counts[1]
+    }
 }
 
 /// Independent rings, then ring bonds by the size of their smallest ring, from three up.
-fn rings(graph: &Graph) -> [usize; LARGEST_RING] {
+pub fn rings(graph: &Graph) -> [usize; LARGEST_RING] {
     let mut counts = [0; LARGEST_RING];
     counts[0] = (graph.bonds.len() + 1).saturating_sub(graph.atoms.len());
     let is_plain =
@@ -104,33 +141,4 @@ fn rings(graph: &Graph) -> [usize; LARGEST_RING] {
         }
     }
     counts
-}
-
-/// Amines, alcohols, aldehydes, acids and each halide; then their number, and how many kinds.
-fn groups(graph: &Graph) -> [usize; 10] {
-    let mut counts = [0; 10];
-    for group in substituents(graph) {
-        let kind = match graph.atoms[group.root].element {
-            NITROGEN => 0,
-            OXYGEN => 1,
-            CARBON => 1 + group.oxygens.len(),
-            9 => 4,
-            17 => 5,
-            35 => 6,
-            _ => 7,
-        };
-        counts[9] += usize::from(counts[kind] == 0);
-        counts[8] += 1;
-        counts[kind] += 1;
-    }
-    counts
-}
-
-/// How many different fragments there are of each radius.
-fn distinct_fragments(environments: &[Environment]) -> [usize; 3] {
-    let key = |found: &Environment| u64::from(found.radius) << 32 | u64::from(found.id);
-    let mut keys: Vec<_> = environments.iter().map(key).collect();
-    keys.sort_unstable();
-    keys.dedup();
-    [0, 1, 2].map(|radius| keys.iter().filter(|&key| key >> 32 == radius).count())
 }

@@ -117,3 +117,43 @@ pub fn substituents(graph: &Graph) -> impl Iterator<Item = Substituent> {
         whole.then_some(Substituent { carrier, root, oxygens })
     })
 }
+
+/// Amines, alcohols, aldehydes, acids, fluorides, chlorides, bromides and iodides.
+pub const KINDS: usize = 8;
+
+/// How many substituents there are of each kind.
+pub fn by_kind(graph: &Graph) -> [usize; KINDS] {
+    let mut counts = [0; KINDS];
+    for group in substituents(graph) {
+        let kind = match graph.atoms[group.root].element {
+            NITROGEN => 0,
+            OXYGEN => 1,
+            CARBON => 1 + group.oxygens.len(),
+            9 => 4,
+            17 => 5,
+            35 => 6,
+            _ => 7,
+        };
+        counts[kind] += 1;
+    }
+    counts
+}
+
+/// Whether two different atoms carry like ends: NH₂ or NH, OH or SH, CHO, or one halogen.
+pub fn has_like_ends(graph: &Graph) -> bool {
+    let mut carriers = [None; 7];
+    (0..graph.atoms.len()).filter(|&end| graph.degree(end) == 1).any(|end| {
+        let Some((carrier, _)) = graph.links(end).next() else { return false };
+        let kind = match (graph.atoms[end].element, graph.atoms[end].hydrogens) {
+            (NITROGEN, 1..) => 0,
+            (OXYGEN | SULFUR, 1) => 1,
+            (OXYGEN, 0) if graph.atoms[carrier].hydrogens == 1 => 2,
+            (9, _) => 3,
+            (17, _) => 4,
+            (35, _) => 5,
+            (53, _) => 6,
+            _ => return false,
+        };
+        *carriers[kind].get_or_insert(carrier) != carrier
+    })
+}

@@ -18,6 +18,7 @@ mod limits;
 mod morgan;
 mod notation;
 mod plain;
+mod profile;
 mod rings;
 mod salts;
 mod smarts;
@@ -39,7 +40,8 @@ pub use self::descriptors::DESCRIPTORS;
 use self::graph::{CARBON, CLASS_RADIUS, Graph, HYDROGEN};
 pub use self::groups::{Group, GroupKind, Groups};
 use self::isomers::StereoGroups;
-pub use self::morgan::{Environment, Hydrogens};
+pub use self::morgan::{DistinctFragment, Environment, Hydrogens};
+pub use self::profile::{PROFILE, Profile, Stereocentres};
 pub use self::rings::RingComplexity;
 pub use self::smarts::Smarts;
 use crate::diagnostic::{InputError, Warning};
@@ -222,6 +224,21 @@ impl Molecule {
     /// Counts of size, symmetry, rings and groups, from this molecule's radius-2 `environments`.
     pub fn descriptors(&self, environments: &[Environment]) -> [u8; DESCRIPTORS] {
         descriptors::descriptors(&self.graph, environments)
+    }
+
+    /// The descriptors and the shape of the skeleton, from the same `environments`.
+    pub fn profile(&self, environments: &[Environment]) -> Profile {
+        profile::profile(&self.graph, environments)
+    }
+
+    /// Whether two different atoms carry like groups, as in a diamine, a diol or a dibromide.
+    pub fn has_like_ends(&self) -> bool {
+        groups::has_like_ends(&self.graph)
+    }
+
+    /// Each atom's atomic number.
+    pub fn elements(&self) -> impl Iterator<Item = u8> {
+        self.graph.atoms.iter().map(|atom| atom.element)
     }
 
     pub fn ring_complexity(&self) -> RingComplexity {

@@ -5,7 +5,7 @@
 
 use chematic_core::Element;
 use chematic_core::atomic_weight::{rdkit_average_atomic_weight, rdkit_isotope_mass};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::graph::{Atom, Graph, HYDROGEN, Order, mix};
 
@@ -71,6 +71,42 @@ pub fn environments(graph: &Graph, radius: u8, hydrogens: Hydrogens) -> Vec<Envi
         // A SMILES has fewer atoms and bonds than characters.
         _ => Expansion::<128>::new(graph, radius, hydrogens).run(radius),
     }
+}
+
+/// The equal environments of one molecule.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DistinctFragment {
+    pub id: u32,
+    pub radius: u8,
+    /// It stops at 255.
+    pub count: u8,
+    /// Its centre is in a chain (0), an aliphatic ring (1) or an aromatic ring (2).
+    pub site: u8,
+}
+
+/// In no particular order.
+pub fn distinct(graph: &Graph, environments: &[Environment]) -> Vec<DistinctFragment> {
+    let slots = (4 * environments.len()).next_power_of_two();
+    // An open-addressed set of indices into `found`, whose first entry stands for a vacancy.
+    let mut table: SmallVec<[u16; 512]> = smallvec![0; slots];
+    let mut found = vec![DistinctFragment::default(); environments.len() + 1];
+    let (table, mut used) = (&mut table[..], 0);
+    for &Environment { id, atom, radius, .. } in environments {
+        let mut slot = mix(id.into()) as usize & (slots - 1);
+        let is_other = |old: &DistinctFragment| (old.id != id) | (old.radius != radius);
+        while (table[slot] != 0) & is_other(&found[usize::from(table[slot])]) {
+            slot = (slot + 1) & (slots - 1);
+        }
+        let is_new = u16::from(table[slot] == 0);
+        used += is_new;
+        table[slot] += is_new * used;
+        let (old, atom) = (&mut found[usize::from(table[slot])], &graph.atoms[usize::from(atom)]);
+        let site = old.site.max(u8::from(atom.in_ring) + u8::from(atom.aromatic));
+        *old = DistinctFragment { id, radius, count: old.count.saturating_add(1), site };
+    }
+    found.truncate(usize::from(used) + 1);
+    found.swap_remove(0);
+    found
 }
 
 /// An atom in one round.

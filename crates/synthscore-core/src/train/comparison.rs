@@ -21,14 +21,16 @@ use crate::{
 };
 
 const COMPOSITION_BASELINES: [&str; 3] = ["synthnn-plus", "synthnn", "synthnn-published"];
-const MOLECULE_BASELINES: [&str; 4] = ["mpscore-plus", "mpscore", "sascore", "scscore"];
+const MOLECULE_BASELINES: [&str; 5] =
+    ["mpscore-general", "mpscore-plus", "mpscore", "sascore", "scscore"];
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 5] = [
+const COLOURS: [RGBColor; 6] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
     RGBColor(204, 121, 167),
     RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
 ];
 
 /// One way to tell good rows from bad.

@@ -14,12 +14,9 @@ use synthscore_tables::{Subject, labelled};
 use super::{
     Figure, TrainOptions,
     comparison::Comparison,
-    molecules::{Label, train_on},
+    molecules::{Label, Recipe, train_on},
 };
-use crate::{
-    ml::artifact::Artifact,
-    scoring::{molecule::Recipe, registry::Registry},
-};
+use crate::{ml::artifact::Artifact, scoring::registry::Registry};
 
 /// The paper's Fβ values precision five times as much as recall.
 const BETA: f64 = 0.2;
@@ -117,7 +114,7 @@ impl LabLabels {
     /// Gives the model's file, and its figures.
     pub fn train(
         self,
-        recipe: Recipe,
+        recipe: &Recipe,
         id: &str,
         seed: u64,
         registry: &Registry,
@@ -156,16 +153,16 @@ impl LabLabels {
         );
         let caveats = [
             format!(
-                "{id} scored each row with a model trained without that structure, in five folds. Its threshold \
-                 may have been chosen on those scores, which flatters its precision, recall and F a little."
+                "{id} scored each row with a model trained without that structure, in five folds. If its card \
+                 says that its threshold was chosen on those scores, that flatters its precision, recall and F a little."
             ),
             format!(
-                "{} was trained on the MPScore paper's labels. On any of these molecules that are among them, \
-                 its figures are not held out.",
+                "{} was trained on public data, the MPScore paper's labels among them. On any of these molecules \
+                 that it saw, its figures are not held out, nor are those of a model that starts from it.",
                 default.card.id
             ),
         ];
-        let notes = left_out.into_iter().chain(caveats).collect();
+        let notes = left_out.into_iter().chain(trained.chosen).chain(caveats).collect();
         Ok((
             trained.file,
             HeldOut { rows, figures: comparison.figures(BETA), curves: comparison.svg()?, notes },

@@ -59,6 +59,20 @@ pub fn f_beta(point: OperatingPoint, beta: f64) -> f64 {
     (1.0 + beta * beta) * point.precision * point.recall / denominator
 }
 
+/// The chance that a positive scores above another row, with a tie counted as half.
+pub fn auroc(scored: impl IntoIterator<Item = (f64, bool)>) -> f64 {
+    let mut scored: Vec<_> = scored.into_iter().collect();
+    scored.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut positives, mut below, mut wins) = (0.0, 0.0, 0.0);
+    for tied in scored.chunk_by(|a, b| a.0 == b.0) {
+        let here = tied.iter().filter(|row| row.1).count() as f64;
+        let others = tied.len() as f64 - here;
+        wins += here * (below + others / 2.0);
+        (positives, below) = (positives + here, below + others);
+    }
+    wins / f64::max(positives * below, 1.0)
+}
+
 /// The gap between stated chance and observed share, averaged over ten equal bins by their size.
 pub fn calibration_error(scored: impl IntoIterator<Item = (f64, bool)>) -> f64 {
     let mut gaps = [0.0; 10];
@@ -83,6 +97,11 @@ mod tests {
         assert_eq!(curve.at_recall(0.6).unwrap().threshold, 0.5);
         assert_eq!(curve.at_precision(0.9).unwrap().threshold, 0.9);
         assert!((f_beta(curve.at_threshold(0.5), 1.0) - 0.8).abs() < 1e-12);
+    }
+
+    #[test]
+    fn auroc_counts_a_tie_as_half() {
+        assert_eq!(auroc([(0.9, true), (0.5, true), (0.5, false), (0.1, false)]), 3.5 / 4.0);
     }
 
     #[test]

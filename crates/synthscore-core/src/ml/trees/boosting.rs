@@ -92,6 +92,16 @@ struct Round<'a> {
 }
 
 impl Boosting {
+    /// As [`Self::fit`], on the `most` features that a short first fit uses most. Masked trees
+    /// take time by the features that they read.
+    pub fn fit_narrow(self, table: &Table, labels: &[bool], most: usize, seed: u64) -> Trees {
+        let short = Self { trees: 48, rate: 0.25, ..self };
+        let features = short.fit(table, labels, seed).most_used(most);
+        let mut trees = self.fit(&table.only(&features), labels, seed);
+        trees.renumber(&features);
+        trees
+    }
+
     /// Trees whose sum is the log-odds of `true`.
     pub fn fit(self, table: &Table, labels: &[bool], seed: u64) -> Trees {
         let rng = &mut Pcg64Mcg::seed_from_u64(seed);

@@ -1,7 +1,8 @@
-//! Forests and boosted trees over small whole-number features, and the one evaluator of both.
+//! Forests and boosted trees over small whole-number features.
 
 pub mod boosting;
 pub mod forest;
+pub mod masked;
 
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +31,12 @@ impl Table {
 
     fn column(&self, feature: usize) -> &[u8] {
         &self.values[feature * self.rows..][..self.rows]
+    }
+
+    /// The table of these features alone.
+    pub fn only(&self, features: &[u16]) -> Self {
+        let values = features.iter().flat_map(|&feature| self.column(feature.into()));
+        Self { rows: self.rows, width: features.len(), values: values.copied().collect() }
     }
 
     /// Moves the rows that go left to the front, keeping their order, and counts them.
@@ -94,6 +101,23 @@ impl Trees {
         children
     }
 
+    /// Up to `most` features, from the one that is split on most often.
+    pub fn most_used(&self, most: usize) -> Vec<u16> {
+        let splits = self.nodes.iter().filter(|node| node.split != LEAF);
+        let mut features: Vec<_> = splits.map(|node| node.split.feature).collect();
+        features.sort_unstable();
+        let mut uses: Vec<_> = features.chunk_by(|a, b| a == b).collect();
+        uses.sort_by_key(|uses| std::cmp::Reverse(uses.len()));
+        uses.into_iter().take(most).map(|uses| uses[0]).collect()
+    }
+
+    /// Makes trees that were fitted on some columns read those of a wider row.
+    pub fn renumber(&mut self, columns: &[u16]) {
+        for node in self.nodes.iter_mut().filter(|node| node.split != LEAF) {
+            node.split.feature = columns[usize::from(node.split.feature)];
+        }
+    }
+
     /// Call this on trees read from a file, before anything else.
     pub fn check(&self, width: usize) -> Result<(), ArtifactError> {
         let count = self.nodes.len();
@@ -138,7 +162,7 @@ mod tests {
     use rand::prelude::*;
     use rand_pcg::Pcg64Mcg;
 
-    use super::{boosting::Boosting, forest::Forest, *};
+    use super::{boosting::Boosting, forest::Forest, masked::MaskedTrees, *};
 
     /// A rule on two of six features, which needs a split under a split.
     fn examples(seed: u64) -> (Vec<Vec<u8>>, Vec<bool>) {
@@ -181,6 +205,34 @@ mod tests {
         let trees = boosting.fit(&Table::new(6, rows.into_iter()), &labels, 7);
         assert_eq!(mistakes(&trees, 0.0), 0);
         assert!(trees.check(6).is_ok());
+    }
+
+    #[test]
+    fn masks_give_the_sum_that_walking_does() {
+        let (rows, mut labels) = examples(1);
+        // Noise grows the trees to their full size.
+        labels.iter_mut().step_by(3).for_each(|label| *label = !*label);
+        let fit = |leaves| {
+            let boosting = Boosting {
+                trees: 70,
+                leaves,
+                rate: 0.3,
+                min_leaf: 2,
+                l2: 1.0,
+                features: 0.7,
+                sample: 0.8,
+            };
+            boosting.fit(&Table::new(6, rows.iter().cloned()), &labels, 7)
+        };
+        let trees = fit(masked::MAX_LEAVES);
+        let masked = MaskedTrees::try_from(trees.clone()).unwrap();
+        for mut row in examples(2).0.into_iter().chain([vec![0; 6], vec![255; 6]]) {
+            row.push(9);
+            let sparse = (0..).zip(row[2..].iter().copied()).filter(|entry| entry.1 > 0);
+            let sum = masked.sum(&row[..2], &sparse.collect::<Vec<_>>());
+            assert!((sum - trees.sum(&row)).abs() < 1e-5, "{row:?}");
+        }
+        assert!(MaskedTrees::try_from(fit(masked::MAX_LEAVES + 1)).is_err());
     }
 
     #[test]

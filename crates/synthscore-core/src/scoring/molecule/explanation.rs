@@ -3,7 +3,7 @@
 use serde::Serialize;
 use synthscore_chem::molecule::{Environment, Molecule};
 
-use super::model::{FragmentModel, Hidden};
+use super::model::{FragmentModel, Hidden, MoleculeModel};
 
 const FRAGMENTS_LISTED: usize = 10;
 /// Effects are rounded to five decimals.
@@ -35,10 +35,16 @@ pub struct Fragment {
     pub atoms: Vec<usize>,
 }
 
-pub(super) fn explain(model: &impl FragmentModel, molecule: &Molecule) -> Explanation {
+impl MoleculeModel {
+    pub fn explain(&self, molecule: &Molecule) -> Explanation {
+        explain(&*self.0, molecule)
+    }
+}
+
+fn explain(model: &dyn FragmentModel, molecule: &Molecule) -> Explanation {
     let mut environments = model.environments(molecule);
     environments.sort_unstable_by_key(|environment| (environment.id, environment.radius));
-    let difficulty = model.read(molecule, &environments);
+    let difficulty = model.read(molecule, &environments).difficulty;
     let whole = difficulty(None);
     let mut weights = vec![0.0; molecule.atom_count()];
     let mut found: Vec<(Fragment, &[Environment])> = Vec::new();

@@ -1,23 +1,13 @@
-//! The models that give a molecule's difficulty.
+//! What a model of molecules must do, and the one type that holds any of them.
 
 use serde::{Deserialize, Serialize};
-use synthscore_chem::diagnostic::Warning;
-use synthscore_chem::molecule::{Environment, Molecule};
+use synthscore_chem::{
+    diagnostic::Warning,
+    molecule::{Environment, Hydrogens, Molecule},
+};
 
-use super::{
-    explanation::{Explanation, explain},
-    mpscore::Mpscore,
-    plus::MpscorePlus,
-    sascore::{self, Sascore},
-    scscore::{self, Scscore},
-};
-use crate::{
-    ml::{
-        artifact::{self, Artifact, ArtifactError},
-        card::Card,
-    },
-    scoring::molecule::Recipe,
-};
+use super::domain;
+use crate::ml::artifact::{Artifact, ArtifactError};
 
 /// A fragment that a model is to overlook, and how often the molecule has it.
 #[derive(Clone, Copy)]
@@ -26,19 +16,43 @@ pub struct Hidden {
     pub count: usize,
 }
 
-/// A model that reads a molecule as its Morgan fragments.
-pub trait FragmentModel {
-    fn environments(&self, molecule: &Molecule) -> Vec<Environment>;
+/// What a model makes of one molecule.
+pub struct Reading<'a> {
+    /// The difficulty, whole or with any one fragment hidden.
+    pub difficulty: Box<dyn Fn(Option<Hidden>) -> f64 + 'a>,
+    /// Why the molecule is unlike those that this model learnt from, if it is.
+    outside: Option<&'static str>,
+}
 
-    /// Reads a molecule once, to give its difficulty whole or with any one fragment hidden.
-    fn read(
-        &self,
-        molecule: &Molecule,
-        environments: &[Environment],
-    ) -> impl Fn(Option<Hidden>) -> f64;
+impl<'a> Reading<'a> {
+    pub fn new(
+        outside: Option<&'static str>,
+        difficulty: impl Fn(Option<Hidden>) -> f64 + 'a,
+    ) -> Self {
+        Self { difficulty: Box::new(difficulty), outside }
+    }
+}
+
+/// A model that reads a molecule as its Morgan fragments.
+pub trait FragmentModel: Send + Sync + 'static {
+    /// Reads the weights, and checks that no molecule can make them panic.
+    fn load(artifact: &Artifact) -> Result<Self, ArtifactError>
+    where
+        Self: Sized;
+
+    fn environments(&self, molecule: &Molecule) -> Vec<Environment> {
+        molecule.environments(2, Hydrogens::Implicit)
+    }
+
+    fn read<'a>(&'a self, molecule: &Molecule, environments: &'a [Environment]) -> Reading<'a>;
 
     fn difficulty(&self, molecule: &Molecule) -> f64 {
-        self.read(molecule, &self.environments(molecule))(None)
+        (self.read(molecule, &self.environments(molecule)).difficulty)(None)
+    }
+
+    /// The top of the model's own scale, if it has one. The scale starts at 1.
+    fn hardest(&self) -> Option<f64> {
+        None
     }
 }
 
@@ -67,65 +81,31 @@ pub(super) fn malformed(cause: &str) -> ArtifactError {
     ArtifactError::Malformed(cause.into())
 }
 
-pub enum MoleculeModel {
-    Mpscore(Mpscore),
-    Plus(MpscorePlus),
-    Sascore,
-    Scscore(Scscore),
-}
+pub struct MoleculeModel(pub(super) Box<dyn FragmentModel>);
 
 impl MoleculeModel {
-    pub fn load(artifact: &Artifact) -> Result<Self, ArtifactError> {
-        Ok(match artifact.card.recipe.parse() {
-            Ok(Recipe::Mpscore) => Self::Mpscore(artifact.weights::<Mpscore>()?.checked()?),
-            Ok(Recipe::MpscorePlus) => Self::Plus(artifact.weights::<MpscorePlus>()?.checked()?),
-            Ok(Recipe::Sascore) => Self::Sascore,
-            Ok(Recipe::Scscore) => Self::Scscore(Scscore::new(artifact.weights()?)?),
-            _ => return Err(malformed("it does not score molecules")),
-        })
-    }
-
-    /// The bytes of this model's file.
-    pub fn encode(&self, card: &Card) -> Result<Vec<u8>, ArtifactError> {
-        match self {
-            Self::Mpscore(model) => artifact::encode(card, model),
-            Self::Plus(model) => artifact::encode(card, model),
-            Self::Sascore => artifact::encode(card, &()),
-            Self::Scscore(model) => artifact::encode(card, model.network()),
-        }
+    pub(crate) fn new(model: impl FragmentModel) -> Self {
+        Self(Box::new(model))
     }
 
     /// From 0 to 1; high is hard.
     pub fn difficulty(&self, molecule: &Molecule) -> f64 {
-        match self {
-            Self::Mpscore(model) => model.difficulty(molecule),
-            Self::Plus(model) => model.difficulty(molecule),
-            Self::Sascore => Sascore.difficulty(molecule),
-            Self::Scscore(model) => model.difficulty(molecule),
-        }
+        self.0.difficulty(molecule)
     }
 
     /// The difficulty, with a warning if the molecule is unlike those that the model learnt from.
     pub fn predict(&self, molecule: &Molecule) -> (f64, Option<Warning>) {
-        (self.difficulty(molecule), None)
-    }
-
-    pub fn explain(&self, molecule: &Molecule) -> Explanation {
-        match self {
-            Self::Mpscore(model) => explain(model, molecule),
-            Self::Plus(model) => explain(model, molecule),
-            Self::Sascore => explain(&Sascore, molecule),
-            Self::Scscore(model) => explain(model, molecule),
-        }
+        let environments = self.0.environments(molecule);
+        let Reading { difficulty, outside } = self.0.read(molecule, &environments);
+        let warning = domain::not_ordinary_organic(molecule).or(outside).map(|reason| {
+            let detail = format!("the model learnt from few molecules like this one: {reason}");
+            Warning::new("outside_domain", detail)
+        });
+        (difficulty(None), warning)
     }
 
     /// A difficulty on the model's own scale, if it has one.
     pub fn raw(&self, difficulty: f64) -> Option<f64> {
-        let hardest = match self {
-            Self::Mpscore(_) | Self::Plus(_) => return None,
-            Self::Sascore => sascore::HARDEST,
-            Self::Scscore(_) => scscore::HARDEST,
-        };
-        Some(1.0 + (hardest - 1.0) * difficulty)
+        self.0.hardest().map(|hardest| 1.0 + (hardest - 1.0) * difficulty)
     }
 }

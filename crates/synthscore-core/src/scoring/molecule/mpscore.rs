@@ -3,8 +3,14 @@
 use serde::{Deserialize, Serialize};
 use synthscore_chem::molecule::{Environment, Hydrogens, Molecule};
 
-use super::model::{FragmentModel, Hidden, Platt, malformed};
-use crate::ml::{artifact::ArtifactError, trees::Trees};
+use super::{
+    domain,
+    model::{FragmentModel, Platt, Reading, malformed},
+};
+use crate::ml::{
+    artifact::{Artifact, ArtifactError},
+    trees::Trees,
+};
 
 const MAX_RADIUS: u8 = 8;
 
@@ -38,30 +44,34 @@ pub struct Mpscore {
     /// Their sum is the forest's vote for "difficult".
     pub(crate) trees: Trees,
     pub(crate) platt: Platt,
-}
-
-impl Mpscore {
-    pub(super) fn checked(self) -> Result<Self, ArtifactError> {
-        let Fingerprint { radius, bits } = self.fingerprint;
-        if radius > MAX_RADIUS || !bits.is_power_of_two() {
-            return Err(malformed("its fingerprint has an impossible size"));
-        }
-        self.trees.check(bits.into())?;
-        self.platt.check()?;
-        Ok(self)
-    }
+    /// Whether it learnt from the MPScore paper's labels, which the card says.
+    #[serde(skip)]
+    pub(crate) for_precursors: bool,
 }
 
 impl FragmentModel for Mpscore {
+    fn load(artifact: &Artifact) -> Result<Self, ArtifactError> {
+        let model: Self = artifact.weights()?;
+        let Fingerprint { radius, bits } = model.fingerprint;
+        if radius > MAX_RADIUS || !bits.is_power_of_two() {
+            return Err(malformed("its fingerprint has an impossible size"));
+        }
+        model.trees.check(bits.into())?;
+        model.platt.check()?;
+        Ok(Self { for_precursors: domain::is_for_precursors(&artifact.card), ..model })
+    }
+
     fn environments(&self, molecule: &Molecule) -> Vec<Environment> {
         self.fingerprint.environments(molecule)
     }
 
-    fn read(&self, _: &Molecule, environments: &[Environment]) -> impl Fn(Option<Hidden>) -> f64 {
-        |hidden| {
+    fn read<'a>(&'a self, molecule: &Molecule, environments: &'a [Environment]) -> Reading<'a> {
+        // A folded fingerprint keeps no record of the fragments that a lab's labels had.
+        let outside = self.for_precursors.then(|| domain::not_a_precursor(molecule)).flatten();
+        Reading::new(outside, |hidden| {
             let shown =
                 environments.iter().filter(|found| hidden.is_none_or(|it| it.id != found.id));
             self.platt.chance(self.trees.sum(&self.fingerprint.fold(shown)))
-        }
+        })
     }
 }

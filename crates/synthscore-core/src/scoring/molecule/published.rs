@@ -3,8 +3,8 @@
 use anyhow::Context;
 use ndarray::ArrayView2;
 
-use super::{MoleculeModel, scscore::Scscore};
 use crate::ml::{
+    artifact,
     card::Card,
     network::{Activation, Layer, Network},
 };
@@ -33,9 +33,9 @@ pub fn convert(pickle: &[u8]) -> anyhow::Result<Vec<u8>> {
         recipe: "scscore".into(),
         description:
             "SCScore with the weights that its authors published; `raw` runs from 1 to 5. \
-                      The threshold is the MPScore paper's cut for it."
+                      The threshold is 4 on that scale."
                 .into(),
-        threshold: 0.18,
+        threshold: 0.75,
         training_data: "Reactions from Reaxys, each product ranked above its reactants.".into(),
         domain: "Organic molecules like those in the reaction literature.".into(),
         credit: vec![
@@ -46,7 +46,7 @@ pub fn convert(pickle: &[u8]) -> anyhow::Result<Vec<u8>> {
         metrics: Default::default(),
         by_threshold: Vec::new(),
     };
-    Ok(MoleculeModel::Scscore(Scscore::new(network)?).encode(&card)?)
+    Ok(artifact::encode(&card, &network)?)
 }
 
 /// The values of each row-major, little-endian float32 NumPy array. The file is a known one, so they

@@ -2,15 +2,28 @@
 
 use synthscore_chem::molecule::{Environment, Hydrogens, Molecule, familiarity};
 
-use super::model::{FragmentModel, Hidden};
+use super::{
+    domain,
+    model::{FragmentModel, Reading},
+};
+use crate::ml::artifact::{Artifact, ArtifactError};
 
-pub const HARDEST: f64 = 10.0;
+const HARDEST: f64 = 10.0;
 /// Above this, the scale is squeezed so that it never reaches its end.
 const KNEE: f64 = 8.0;
 
+#[derive(serde::Serialize)]
 pub struct Sascore;
 
 impl FragmentModel for Sascore {
+    fn load(_: &Artifact) -> Result<Self, ArtifactError> {
+        Ok(Self)
+    }
+
+    fn hardest(&self) -> Option<f64> {
+        Some(HARDEST)
+    }
+
     /// In order of id, so that no spelling changes their sum.
     fn environments(&self, molecule: &Molecule) -> Vec<Environment> {
         let mut environments = molecule.environments(2, Hydrogens::Implicit);
@@ -18,11 +31,7 @@ impl FragmentModel for Sascore {
         environments
     }
 
-    fn read(
-        &self,
-        molecule: &Molecule,
-        environments: &[Environment],
-    ) -> impl Fn(Option<Hidden>) -> f64 {
+    fn read<'a>(&'a self, molecule: &Molecule, environments: &'a [Environment]) -> Reading<'a> {
         let kinds = environments.chunk_by(|a, b| a.id == b.id);
         let sum: f64 =
             kinds.clone().map(|equal| familiarity(equal[0].id) * equal.len() as f64).sum();
@@ -37,12 +46,12 @@ impl FragmentModel for Sascore {
         ];
         let complexity: f64 = features.iter().map(|&count| (count as f64 + 1.0).log10()).sum();
         let structure = symmetry - complexity - (atoms.powf(1.005) - atoms);
-        move |hidden| {
+        Reading::new(domain::has_rare_atom(environments), move |hidden| {
             let (less, fewer) =
                 hidden.map_or((0.0, 0), |it| (familiarity(it.id) * it.count as f64, it.count));
             let mean = (sum - less) / (environments.len() - fewer).max(1) as f64;
             (scaled(mean + structure) - 1.0) / (HARDEST - 1.0)
-        }
+        })
     }
 }
 

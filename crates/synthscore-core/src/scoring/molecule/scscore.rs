@@ -2,35 +2,37 @@
 
 use synthscore_chem::molecule::{Environment, Molecule};
 
-use super::model::{FragmentModel, Hidden, Platt};
+use super::{
+    domain,
+    model::{FragmentModel, Platt, Reading},
+};
 use crate::ml::{
-    artifact::ArtifactError,
+    artifact::{Artifact, ArtifactError},
     network::{Batch, Network},
 };
 
-pub const HARDEST: f64 = 5.0;
+const HARDEST: f64 = 5.0;
 const BITS: usize = 1024;
 
 pub struct Scscore(Network);
 
-impl Scscore {
-    pub(super) fn new(network: Network) -> Result<Self, ArtifactError> {
+impl FragmentModel for Scscore {
+    fn load(artifact: &Artifact) -> Result<Self, ArtifactError> {
+        let network: Network = artifact.weights()?;
         network.check(BITS, 1)?;
         Ok(Self(network))
     }
 
-    pub(super) fn network(&self) -> &Network {
-        &self.0
+    fn hardest(&self) -> Option<f64> {
+        Some(HARDEST)
     }
-}
 
-impl FragmentModel for Scscore {
     fn environments(&self, molecule: &Molecule) -> Vec<Environment> {
         molecule.chiral_environments()
     }
 
-    fn read(&self, _: &Molecule, environments: &[Environment]) -> impl Fn(Option<Hidden>) -> f64 {
-        |hidden| {
+    fn read<'a>(&'a self, _: &Molecule, environments: &'a [Environment]) -> Reading<'a> {
+        Reading::new(domain::has_rare_atom(environments), |hidden| {
             let mut bits = [false; BITS];
             let shown =
                 environments.iter().filter(|found| hidden.is_none_or(|it| it.id != found.id));
@@ -38,6 +40,6 @@ impl FragmentModel for Scscore {
             let mut batch = Batch::default();
             batch.push(&[], (0..BITS).filter(|&bit| bits[bit]).map(|bit| (bit, 1.0)));
             Platt::PLAIN.chance(self.0.forward(&batch).output()[[0, 0]].into())
-        }
+        })
     }
 }

@@ -3,16 +3,25 @@ use synthscore_chem::molecule::Smarts;
 use synthscore_chem::molecule::Molecule;
 
 use super::*;
-use crate::ml::artifact::{self, Artifact};
+use crate::{
+    ml::artifact::{self, Artifact},
+    models,
+    scoring::registry::{Model, Weights},
+};
 
-const FILES: [&[u8]; 3] = [
-    include_bytes!("../../../../../models/mpscore-plus.bin"),
-    include_bytes!("../../../../../models/mpscore.bin"),
-    include_bytes!("../../../../../models/sascore.bin"),
-];
+const IDS: [&str; 4] = ["mpscore-plus", "mpscore", "sascore", "mpscore-general"];
 
-fn models() -> [MoleculeModel; 3] {
-    FILES.map(|file| MoleculeModel::load(&Artifact::open(file).unwrap()).unwrap())
+fn file(id: &str) -> &'static [u8] {
+    models::kind(id).and_then(|kind| kind.built_in()).unwrap()
+}
+
+pub fn loaded(file: &[u8]) -> MoleculeModel {
+    let Weights::Molecule(model) = Model::load(file).unwrap().weights else { unreachable!() };
+    *model
+}
+
+fn models() -> [MoleculeModel; 4] {
+    IDS.map(|id| loaded(file(id)))
 }
 
 fn score(model: &MoleculeModel, smiles: &str, include: &[Include]) -> MoleculeScore {
@@ -55,7 +64,8 @@ fn a_plain_linker_is_easier_than_a_natural_product() {
 
 #[test]
 fn sascore_is_rdkits_and_keeps_rising_past_eight() {
-    let raw = |smiles: &str| score(&MoleculeModel::Sascore, smiles, &[]).raw.unwrap();
+    let model = loaded(file("sascore"));
+    let raw = |smiles: &str| score(&model, smiles, &[]).raw.unwrap();
     assert!(
         (raw("O=Cc1ccc(-c2nc(-c3ccc(C=O)cc3)nc(-c3ccc(C=O)cc3)n2)cc1") - 2.042227).abs() < 1e-4
     );
@@ -91,17 +101,57 @@ fn an_explanation_points_at_the_atoms_of_its_fragments() {
 
 #[test]
 fn a_file_whose_parts_do_not_fit_is_refused() {
-    let reloaded = |model: MoleculeModel, file| {
-        let file = model.encode(&Artifact::open(file).unwrap().card).unwrap();
-        MoleculeModel::load(&Artifact::open(&file).unwrap())
-    };
-    let [MoleculeModel::Plus(mut plus), MoleculeModel::Mpscore(mut forest), _] = models() else {
-        panic!("the files are in another order");
-    };
-    plus.regression.fragments.pop();
-    forest.fingerprint.bits = 512;
-    assert!(reloaded(MoleculeModel::Plus(plus), FILES[0]).is_err());
-    assert!(reloaded(MoleculeModel::Mpscore(forest), FILES[1]).is_err());
-    let hollow = artifact::encode(&Artifact::open(FILES[0]).unwrap().card, &()).unwrap();
-    assert!(MoleculeModel::load(&Artifact::open(&hollow).unwrap()).is_err());
+    fn is_refused<M: FragmentModel + serde::Serialize>(id: &str, damage: fn(&mut M)) -> bool {
+        let artifact = Artifact::open(file(id)).unwrap();
+        let mut model = M::load(&artifact).unwrap();
+        damage(&mut model);
+        Model::load(&artifact::encode(&artifact.card, &model).unwrap()).is_err()
+    }
+    assert!(is_refused::<plus::MpscorePlus>(IDS[0], |it| it.regression.fragments.clear()));
+    assert!(is_refused::<mpscore::Mpscore>(IDS[1], |it| it.fingerprint.bits = 512));
+    assert!(is_refused::<general::General>(IDS[3], |it| it.gate.regression.fragments.clear()));
+    assert!(!is_refused::<general::General>(IDS[3], |_| ()));
+    let hollow = artifact::encode(&Artifact::open(file(IDS[0])).unwrap().card, &()).unwrap();
+    assert!(Model::load(&hollow).is_err());
+}
+
+#[test]
+fn the_default_gives_the_verdicts_that_any_chemist_would() {
+    let model = loaded(file(DEFAULT_MOLECULE_MODEL));
+    let rows = include_str!("../../../../../tests/cases/everyday.csv").lines().skip(1);
+    for row in rows {
+        let [_, smiles, easy] = row.split(',').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let (difficulty, warning) = model.predict(&Molecule::parse(smiles).unwrap());
+        assert_eq!((difficulty < 0.5, warning), (easy == "1", None), "{row}: {difficulty}");
+    }
+    // Only the index of listed substances takes a score so low.
+    assert!(model.difficulty(&Molecule::parse("CCO").unwrap()) < 0.1);
+}
+
+#[test]
+fn the_models_of_the_first_release_keep_their_scores() {
+    let molecule = Molecule::parse("NCc1cc(I)cc(CN)c1").unwrap();
+    let scores = ["mpscore-plus", "mpscore"].map(|id| loaded(file(id)).difficulty(&molecule));
+    assert!(
+        (scores[0] - 0.4072835639192053).abs() + (scores[1] - 0.5380947270997198).abs() < 1e-6,
+        "{scores:?}"
+    );
+}
+
+#[test]
+fn each_model_warns_of_what_it_never_learnt_from() {
+    let (models, long) = (models(), format!("N{}N", "CCO".repeat(34)));
+    for (smiles, outside) in [
+        ("NCCN", [false; 4]),
+        ("O=Cc1cc(C=O)cc(C=O)c1", [false; 4]),
+        ("CC(=O)Oc1ccccc1C(=O)O", [true, true, false, false]),
+        ("FC(F)(F)c1ccccc1", [true, true, false, false]),
+        ("NCC[Sn](C)(C)CCN", [true; 4]),
+        ("ClS(Cl)=O", [true; 4]),
+        (&long, [true; 4]),
+    ] {
+        let molecule = Molecule::parse(smiles).unwrap();
+        let codes = models.each_ref().map(|model| model.predict(&molecule).1.map(|it| it.code));
+        assert_eq!(codes, outside.map(|it| it.then_some("outside_domain".into())), "{smiles}");
+    }
 }

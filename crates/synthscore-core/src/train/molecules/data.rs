@@ -59,7 +59,7 @@ pub fn reference(folder: &Path) -> anyhow::Result<(Vec<Label>, Vec<u8>)> {
             Ok((Label { molecule, easy: easy == 1 }, fold))
         });
         let (labels, folds): (Vec<_>, Vec<_>) = labels.collect::<anyhow::Result<_>>()?;
-        structures(&labels)?;
+        structures(&labels, FOLDS.into())?;
         ensure!((0..FOLDS).all(|fold| folds.contains(&fold)), "one of the five folds is empty");
         Ok((labels, folds))
     };
@@ -87,7 +87,7 @@ pub fn own(options: &TrainOptions) -> anyhow::Result<Vec<Label>> {
 }
 
 /// The rows of each structure, stereoisomers together, if there are enough to learn from.
-fn structures(labels: &[Label]) -> anyhow::Result<Vec<Vec<usize>>> {
+fn structures(labels: &[Label], least_of_each: usize) -> anyhow::Result<Vec<Vec<usize>>> {
     ensure!(labels.len() <= MAX_ROWS, "training takes at most {MAX_ROWS} labels");
     let mut structures = BTreeMap::<u64, Vec<usize>>::new();
     for (row, label) in labels.iter().enumerate() {
@@ -97,17 +97,17 @@ fn structures(labels: &[Label]) -> anyhow::Result<Vec<Vec<usize>>> {
         structures.values().filter(|rows| rows.iter().any(|&row| labels[row].easy == easy)).count()
     });
     ensure!(
-        structures.len() >= MIN_STRUCTURES && easy.min(hard) >= FOLDS.into(),
-        "too few labels: training needs {MIN_STRUCTURES} different structures, {FOLDS} of them \
-         easy and {FOLDS} hard, and there are {}, with {easy} easy and {hard} hard",
+        structures.len() >= MIN_STRUCTURES && easy.min(hard) >= least_of_each,
+        "too few labels: training needs {MIN_STRUCTURES} different structures, {least_of_each} of \
+         them easy and {least_of_each} hard, and there are {}, with {easy} easy and {hard} hard",
         structures.len()
     );
     Ok(structures.into_values().collect())
 }
 
 /// A fold for each label. A structure stays in one, and each gets its share of the easy ones.
-pub fn folds(labels: &[Label], seed: u64) -> anyhow::Result<Vec<u8>> {
-    let mut structures = structures(labels)?;
+pub fn folds(labels: &[Label], least_of_each: usize, seed: u64) -> anyhow::Result<Vec<u8>> {
+    let mut structures = structures(labels, least_of_each)?;
     structures.shuffle(&mut Pcg64Mcg::seed_from_u64(seed));
     let any = |rows: &[usize], easy: bool| rows.iter().any(|&row| labels[row].easy == easy);
     structures.sort_by_key(|rows| (any(rows, true), !any(rows, false)));

@@ -7,14 +7,12 @@ use synthscore_chem::molecule::Molecule;
 use super::{
     data::{Row, hard},
     logistic,
-    validation::{Ranker, Settings},
+    recipe::{Recipe, Storable, Threshold},
+    validation::{self, Ranker, Settings},
 };
 use crate::{
     ml::trees::{Table, Trees, forest::Forest},
-    scoring::molecule::{
-        MoleculeModel,
-        mpscore::{Fingerprint, Mpscore},
-    },
+    scoring::molecule::mpscore::{Fingerprint, Mpscore},
 };
 
 /// The paper draws a tenth of the rows for a tree, which is too few of a small set.
@@ -22,8 +20,19 @@ const MIN_BOOTSTRAP: f64 = 500.0;
 /// The slope at which the logistic curve follows a share of votes around one half.
 const EVEN_SLOPE: f64 = 4.0;
 
+pub const RECIPE: Recipe = Recipe {
+    name: "mpscore",
+    description: "The chance that a chemist cannot make 1 g in under 5 steps, by the MPScore \
+        paper's recipe: a random forest over Morgan counts, with Platt scaling.",
+    fit: validation::fit::<Paper>,
+    threshold: Threshold::Fixed(0.21, "The threshold is the paper's."),
+    gives_chances: true,
+    least_of_each: 5,
+    amend: |_| Ok(()),
+};
+
 #[derive(Clone, Copy, Debug)]
-pub struct Paper {
+struct Paper {
     fingerprint: Fingerprint,
     forest: Forest,
 }
@@ -68,7 +77,7 @@ impl Settings for Paper {
         Box::new(move |molecule| trees.sum(&self.counts(molecule)))
     }
 
-    fn calibrated(self, rows: &[Row], seed: u64) -> MoleculeModel {
+    fn calibrated(self, rows: &[Row], seed: u64) -> Box<dyn Storable> {
         let mut shuffled = rows.to_vec();
         shuffled.shuffle(&mut Pcg64Mcg::seed_from_u64(seed));
         shuffled.sort_by_key(|row| row.hard);
@@ -79,6 +88,6 @@ impl Settings for Paper {
         let votes: Vec<_> =
             calibration.iter().map(|row| trees.sum(&self.counts(row.molecule))).collect();
         let platt = logistic::platt(&votes, &hard(&calibration), EVEN_SLOPE);
-        MoleculeModel::Mpscore(Mpscore { fingerprint: self.fingerprint, trees, platt })
+        Box::new(Mpscore { fingerprint: self.fingerprint, trees, platt, for_precursors: false })
     }
 }

@@ -1,6 +1,9 @@
 //! Cross-validation, and the search for settings that uses it.
 
-use std::time::{Duration, Instant};
+use std::{
+    convert::Infallible,
+    time::{Duration, Instant},
+};
 
 use indicatif::ProgressBar;
 use rand::prelude::*;
@@ -8,11 +11,11 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 use synthscore_chem::molecule::Molecule;
 
-use super::data::{FOLDS, Row};
-use crate::{
-    scoring::molecule::MoleculeModel,
-    train::{TrainOptions, metrics::PrecisionRecall},
+use super::{
+    data::{FOLDS, Row},
+    recipe::{Fitted, Storable},
 };
+use crate::train::{TrainOptions, metrics::PrecisionRecall};
 
 /// An uncalibrated model. Higher outputs mean harder.
 pub type Ranker = Box<dyn Fn(&Molecule) -> f64>;
@@ -27,7 +30,7 @@ pub trait Settings: Copy + Send + Sync + std::fmt::Debug {
 
     fn ranker(self, rows: &[Row], seed: u64) -> Ranker;
 
-    fn calibrated(self, rows: &[Row], seed: u64) -> MoleculeModel;
+    fn calibrated(self, rows: &[Row], seed: u64) -> Box<dyn Storable>;
 }
 
 /// Each row's output from a model fitted on the other folds.
@@ -35,14 +38,24 @@ pub fn held_out<F: Fn(&Molecule) -> f64>(
     rows: &[Row],
     fit: impl Fn(&[Row]) -> F + Sync,
 ) -> Vec<f64> {
+    let Ok(outputs) = try_held_out(rows, |rows| Ok::<_, Infallible>(fit(rows)));
+    outputs
+}
+
+/// As [`held_out`], where fitting can fail.
+pub fn try_held_out<F: Fn(&Molecule) -> f64, E: Send>(
+    rows: &[Row],
+    fit: impl Fn(&[Row]) -> Result<F, E> + Sync,
+) -> Result<Vec<f64>, E> {
     let outputs_of = |fold| {
         let (tested, others): (Vec<Row>, Vec<Row>) = rows.iter().partition(|row| row.fold == fold);
-        let model = (!tested.is_empty()).then(|| fit(&others));
+        let model = (!tested.is_empty()).then(|| fit(&others)).transpose()?;
         let outputs = tested.iter().filter_map(|row| Some(model.as_ref()?(row.molecule)));
-        outputs.collect::<Vec<_>>().into_iter()
+        Ok(outputs.collect::<Vec<_>>().into_iter())
     };
-    let mut by_fold: Vec<_> = (0..FOLDS).into_par_iter().map(outputs_of).collect();
-    rows.iter().filter_map(|row| by_fold[usize::from(row.fold)].next()).collect()
+    let mut by_fold: Vec<_> =
+        (0..FOLDS).into_par_iter().map(outputs_of).collect::<Result<_, E>>()?;
+    Ok(rows.iter().filter_map(|row| by_fold[usize::from(row.fold)].next()).collect())
 }
 
 /// Precision and recall of "easy". Its thresholds are negated difficulties.
@@ -52,36 +65,35 @@ pub fn curve(rows: &[Row], difficulties: &[f64]) -> PrecisionRecall {
     )
 }
 
-/// The model of these rows, and its settings in words. Any search sees these rows alone.
+/// The model of these rows. Any search sees these rows alone.
 pub fn fit<S: Settings>(
     rows: &[Row],
     options: &TrainOptions,
     time: Option<Duration>,
-) -> (MoleculeModel, String) {
+) -> anyhow::Result<Fitted> {
     let settings = match time {
         Some(time) => search(rows, options.seed, time, &options.progress),
         None => S::usual(rows.len()),
     };
-    let model = settings.calibrated(rows, options.seed);
-    options.progress.inc(1);
-    (model, format!("{settings:?}"))
+    let chosen = time.map(|_| format!("A search chose its settings: {settings:?}."));
+    Ok(Fitted { model: settings.calibrated(rows, options.seed), chosen })
 }
 
 /// The usual settings, or the seeded draw with a better cross-validated average precision.
 fn search<S: Settings>(rows: &[Row], seed: u64, time: Duration, progress: &ProgressBar) -> S {
     let (start, rng) = (Instant::now(), &mut Pcg64Mcg::seed_from_u64(seed));
-    let merit = |settings: S| {
+    let score = |settings: S| {
         curve(rows, &held_out(rows, |rows| settings.ranker(rows, seed))).average_precision()
     };
     let usual = S::usual(rows.len());
-    let mut best = (merit(usual), usual);
+    let mut best = (score(usual), usual);
     for trial in (1..).take_while(|_| start.elapsed() < time) {
         progress
             .set_message(format!("Searching: trial {trial}, best average precision {:.3}", best.0));
         let settings = S::random(rng);
-        let merit = merit(settings);
-        if merit > best.0 {
-            best = (merit, settings);
+        let score = score(settings);
+        if score > best.0 {
+            best = (score, settings);
         }
     }
     best.1
