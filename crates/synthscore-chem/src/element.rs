@@ -143,6 +143,11 @@ impl Elements {
         Self(self.0 & other.0)
     }
 
+    /// Whether there are two or more, which is quicker to tell than their number.
+    pub const fn are_several(self) -> bool {
+        self.0 & self.0.wrapping_sub(1) != 0
+    }
+
     pub const fn count(self) -> usize {
         self.0.count_ones() as usize
     }

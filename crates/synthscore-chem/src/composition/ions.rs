@@ -74,11 +74,13 @@ const EXACT: [Ion; 13] = [
 
 /// Moves atoms into ions. What is left over stays as elements.
 pub fn gather(terms: &mut Terms) {
+    const CENTRES: Elements = Elements::of("B C P S As Se Cl Br I V Mo W Re");
     let elements = terms.elements();
-    let has_metal = !elements.is_subset(NON_METALS);
-    if !elements.intersects(const { Elements::of("H N O") }) {
+    let has_oxoanion = elements.contains(O) && elements.intersects(CENTRES);
+    if !has_oxoanion && !elements.intersects(const { Elements::of("H N") }) {
         return;
     }
+    let has_metal = !elements.is_subset(NON_METALS);
     let is_halide = has_metal && elements.intersects(Elements::HALOGENS) && !elements.contains(O);
     if is_halide && ORGANIC_CATIONS.iter().any(|ion| terms.take_exactly(ion)) {
         return;
@@ -138,13 +140,12 @@ fn oxygen_ions(terms: &mut Terms, has_ammonium: bool) {
         let cations = terms.atoms() - hydrogen - oxygen - count;
         let most =
             if centre == N || Elements::HALOGENS.contains(centre) { count } else { 3 * count };
-        count > 0
-            && 2 * oxygen == 2 * count * ion.atoms[1].1 + hydrogen
+        2 * oxygen == 2 * count * ion.atoms[1].1 + hydrogen
             && is_only.count() == 0
             && (has_base || cations > 0)
             && cations <= most
     };
-    if let Some(ion) = EXACT.iter().find(is_exact) {
+    if let Some(ion) = EXACT.iter().filter(|ion| elements.contains(ion.atoms[0].0)).find(is_exact) {
         terms.take(ion, terms.count(ion.atoms[0].0));
     } else if bound > 0 {
         let is_plain = hydrogen > 0 || oxygen == bound || oxygen == bound + oxo;
@@ -155,7 +156,8 @@ fn oxygen_ions(terms: &mut Terms, has_ammonium: bool) {
     } else if !has_base {
         return;
     }
-    hydroxide_and_water(terms, is_framework || elements.intersects(ACIDIC));
+    let holds_oxygen = elements.intersects(const { ACIDIC.union(Elements::of("Zr U Np Pu")) });
+    hydroxide_and_water(terms, is_framework || holds_oxygen);
 }
 
 fn hydroxide_and_water(terms: &mut Terms, has_framework: bool) {

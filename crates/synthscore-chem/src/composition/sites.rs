@@ -7,14 +7,15 @@ use super::{MAX_SCALED, Reduced};
 use crate::element::{Element, Elements};
 
 /// Elements that mix so readily that even halves and quarters of them are read as one site.
-const FAMILIES: [Elements; 13] = [
+const FAMILIES: [Elements; 14] = [
     Elements::ALKALI_METALS,
     Elements::ALKALINE_EARTHS,
     Elements::RARE_EARTHS,
     Elements::of("Ti Zr Hf"),
     Elements::of("Nb Ta"),
     Elements::of("Mo W"),
-    Elements::of("Mg Mn Fe Co Ni Cu Zn Cd"),
+    Elements::of("Mg Mn Fe Co Ni Zn Cd"),
+    Elements::of("Ni Cu Zn"),
     Elements::of("Pd Pt Ag Au"),
     Elements::of("Al Ga In"),
     Elements::of("Si Ge Sn Pb"),
@@ -47,46 +48,68 @@ impl Scale {
     pub fn of(composition: &Reduced) -> Self {
         let whole = Self { divisor: 1, sites: SmallVec::new(), of_a_family: 0 };
         let largest = composition.counts().iter().map(|slot| u64::from(slot.1)).max().unwrap_or(0);
-        if !may_have_decimals(composition, largest) {
+        let (atoms, elements) = (composition.atoms(), composition.elements());
+        let classes = FAMILIES.iter().chain(&[LARGE_CATIONS, SMALL_CATIONS, ANIONS]).enumerate();
+        let classes = classes.map(|(at, class)| (elements.common(*class), at < FAMILIES.len()));
+        let classes: SmallVec<[_; 4]> = classes.filter(|class| class.0.are_several()).collect();
+        let has_family = classes.first().is_some_and(|class| class.1);
+        // Small counts of unlike elements are meant whole, and most formulas have only those.
+        if largest < 2 || !has_family && largest < if classes.is_empty() { 10 } else { 5 } {
             return whole;
         }
-        let (atoms, mut best) = (composition.atoms(), (whole.oddness(composition), whole));
-        let powers = |base: u64| std::iter::successors(Some(1), move |power| Some(power * base));
-        let [hydrogen, oxygen] = [Element::H, Element::O].map(|e| u64::from(composition.count(e)));
-        for fives in powers(5).take_while(|&fives| fives <= atoms) {
-            for divisor in powers(2).map(|twos| twos * fives).take_while(|&d| d <= atoms) {
-                // A decimal before a final H2O would read back as a hydrate.
-                let is_hydrate = oxygen == divisor && hydrogen >= 2 * divisor;
-                if divisor > 1 && !is_hydrate && reads_back(largest, divisor) {
-                    let scale = Self::new(composition, divisor);
-                    let oddness = scale.oddness(composition);
-                    if oddness < best.0 {
-                        best = (oddness, scale);
-                    }
+        // A divisor is worth trying if it makes a site whole, or is large and makes anything whole.
+        let round = composition.counts().iter().map(|slot| u64::from(slot.1));
+        let round = round.chain([sum(composition, elements.without(ANIONS))]);
+        let round = round.chain((atoms >= 100).then(|| 10u64.pow(atoms.ilog10())));
+        let large = round.fold(0, |all, number| all | divisors(number)) & !UNDER_TEN;
+        let mut left =
+            classes.iter().fold(large, |all, class| all | divisors(sum(composition, class.0)));
+        let mut best: Option<(f32, Self)> = None;
+        while left > 1 {
+            let bit = (left & !1).trailing_zeros();
+            left ^= 1 << bit;
+            let divisor = 5u64.pow(bit / 8) << (bit % 8);
+            // A decimal before a final H2O would read back as a hydrate.
+            let count = |element| u64::from(composition.count(element));
+            let is_hydrate = || count(Element::O) == divisor && count(Element::H) >= 2 * divisor;
+            let scale = Self::new(composition, &classes, divisor);
+            if let Some(scale) = scale.filter(|_| reads_back(largest, divisor) && !is_hydrate()) {
+                let oddness = scale.oddness(composition);
+                if best.as_ref().is_none_or(|best| oddness < best.0) {
+                    best = Some((oddness, scale));
                 }
             }
         }
-        best.1
+        best.filter(|best| best.0 < whole.oddness(composition)).map_or(whole, |best| best.1)
     }
 
-    fn new(composition: &Reduced, divisor: u64) -> Self {
+    /// `None` if too little of it is round. `classes` may be sites, and some are families.
+    fn new(composition: &Reduced, classes: &[(Elements, bool)], divisor: u64) -> Option<Self> {
         let mut scale = Self { divisor, sites: SmallVec::new(), of_a_family: 0 };
-        let mut rest = scale.with_decimals(composition);
-        let classes = [LARGE_CATIONS, SMALL_CATIONS, ANIONS, rest.without(ANIONS)];
-        for (at, &class) in FAMILIES.iter().chain(&classes).enumerate() {
+        let decimals = scale.with_decimals(composition);
+        let mut rest = decimals;
+        let unlike = (divisor >= 10).then_some((decimals.without(ANIONS), false));
+        for (class, is_family) in classes.iter().copied().chain(unlike) {
             let site = rest.common(class);
-            if site.count() > 1 && sum(composition, site).is_multiple_of(divisor) {
+            if site.are_several() && sum(composition, site).is_multiple_of(divisor) {
                 scale.sites.push(site);
-                scale.of_a_family += usize::from(at < FAMILIES.len());
+                scale.of_a_family += usize::from(is_family);
                 rest = rest.without(site);
             }
         }
-        scale
+        let is_partly_round = rest != composition.elements();
+        let is_usual = match divisor {
+            ..10 => !scale.sites.is_empty() && !rest.are_several(),
+            10..40 => is_partly_round && (!scale.sites.is_empty() || !rest.are_several()),
+            _ => is_partly_round || shortfall(divisor) == 1,
+        };
+        is_usual.then_some(scale)
     }
 
     fn with_decimals(&self, composition: &Reduced) -> Elements {
         let counts = composition.counts().iter();
-        counts.filter(|slot| !u64::from(slot.1).is_multiple_of(self.divisor)).map(|s| s.0).collect()
+        let divisor = u32::try_from(self.divisor).unwrap_or(u32::MAX);
+        counts.filter(|slot| !slot.1.is_multiple_of(divisor)).map(|s| s.0).collect()
     }
 
     /// What speaks against writing it this way. Most weights are rounded from a logistic fit to
@@ -156,21 +179,25 @@ impl Scale {
     }
 }
 
+/// The bits of 1, 2, 4, 8 and 5 in [`divisors`].
+const UNDER_TEN: u64 = 0b1_0000_1111;
+
+/// Bit `8 * fives + twos` is set for each divisor of the number that has no other factors.
+fn divisors(mut number: u64) -> u64 {
+    if number == 0 {
+        return 0;
+    }
+    let twos = (2 << number.trailing_zeros().min(7)) - 1;
+    let mut all = twos;
+    while number.is_multiple_of(5) {
+        (number, all) = (number / 5, all << 8 | twos);
+    }
+    all
+}
+
 fn sum(composition: &Reduced, elements: Elements) -> u64 {
     let counts = composition.counts().iter().filter(|slot| elements.contains(slot.0));
     counts.map(|slot| u64::from(slot.1)).sum()
-}
-
-/// A quick way out for most formulas, whose counts are small and whose elements are unlike.
-fn may_have_decimals(composition: &Reduced, largest: u64) -> bool {
-    let (elements, count) = (composition.elements(), composition.counts().len());
-    let shares = |class: Elements| elements.common(class).count() > 1;
-    match largest {
-        ..2 => false,
-        2..5 => FAMILIES.into_iter().any(shares),
-        5..9 => count > 3 || FAMILIES.into_iter().any(shares),
-        _ => count > 1,
-    }
 }
 
 /// What makes a power of ten of a divisor that has no factors but 2 and 5.

@@ -48,7 +48,7 @@ fn shared_sites_and_vacancies_have_decimals() {
          Li1.3Al0.3Ti1.7(PO4)3 Ba0.6K0.4Fe2As2 PbZr0.52Ti0.48O3 Ni0.99991Fe0.00009 CsPbBr1.5I1.5",
     );
     assert_kept(
-        "W18O49 Ba2Ti9O20 Bi12SiO20 Y3Al5O12 Li4Ti5O12 Sr2FeMoO6 NaYF4 CaMg(CO3)2 Cr7C3 FeNi3",
+        "W18O49 CuFeS2 Ba2Ti9O20 Bi12SiO20 Y3Al5O12 Li4Ti5O12 Sr2FeMoO6 NaYF4 CaMg(CO3)2 Cr7C3 FeNi3",
     );
 }
 

@@ -22,7 +22,7 @@ struct Term {
 }
 
 /// The terms of a formula.
-pub struct Terms(SmallVec<[Term; 12]>);
+pub struct Terms(SmallVec<[Term; 8]>);
 
 impl Terms {
     fn by_element(&self) -> impl Iterator<Item = (Element, u64)> {
@@ -143,20 +143,41 @@ impl fmt::Display for Reduced {
             ions::gather(&mut terms);
         }
         terms.0.sort_by_key(|term| term.rank);
-        let mut previous = None;
-        for Term { text, element, count, .. } in terms.0 {
+        // One write of the whole is far quicker than one of each part, most of all into JSON.
+        let (mut written, mut previous) = (String::with_capacity(48), None);
+        for &Term { text, element, count, .. } in &terms.0 {
             let is_bracketed = element.is_none()
                 && (count != divisor
                     || [WATER.text, AMMONIA.text].contains(&text)
                     || text == HYDROXIDE.text && previous == Some(Element::O));
-            if is_bracketed { write!(f, "({text})") } else { f.write_str(text) }?;
-            match count {
-                _ if count == divisor => {}
-                _ if divisor == 1 => f.write_str(itoa::Buffer::new().format(count))?,
-                _ => write!(f, "{}", count as f64 / divisor as f64)?,
+            if is_bracketed {
+                written.extend(["(", text, ")"]);
+            } else {
+                written.push_str(text);
+            }
+            if count != divisor {
+                push_amount(&mut written, count, divisor);
             }
             previous = element;
         }
-        Ok(())
+        // Without its last amount, this one would read back as the superconductor.
+        if written == "YBCO" {
+            written.push('1');
+        }
+        f.write_str(&written)
+    }
+}
+
+/// The decimals end, since the divisor divides a power of ten.
+fn push_amount(text: &mut String, count: u64, divisor: u64) {
+    let (whole, mut rest) =
+        if divisor == 1 { (count, 0) } else { (count / divisor, count % divisor) };
+    text.push_str(itoa::Buffer::new().format(whole));
+    if rest > 0 {
+        text.push('.');
+    }
+    while rest > 0 {
+        text.push(char::from(b'0' + (10 * rest / divisor) as u8));
+        rest = 10 * rest % divisor;
     }
 }
