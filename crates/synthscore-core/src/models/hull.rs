@@ -2,17 +2,29 @@
 
 use super::kind::{ModelKind, Origin};
 use crate::{
-    scoring::{composition::HullModel, registry::Weights},
-    train::{compositions::data::Stability, hull},
+    ml::artifact::{Artifact, ArtifactError},
+    scoring::{
+        composition::hull::{CONVEX_HULL, HullModel, REGRESSION},
+        registry::Weights,
+    },
+    train::hull,
 };
 
-pub const KINDS: &[ModelKind] = &[ModelKind {
-    id: "ehull",
-    recipe: "ehull",
-    load: |artifact| Ok(Weights::Hull(HullModel::load(artifact)?.into())),
-    origin: Origin::BuiltIn {
-        file: include_bytes!("../../../../models/ehull.bin"),
-        train: |options| hull::train(&Stability::read(options)?, options),
-        evaluate: |options, _| Ok(hull::evaluate(&Stability::read(options)?, options)),
+pub const KINDS: &[ModelKind] = &[
+    ModelKind {
+        id: "ehull",
+        recipe: CONVEX_HULL,
+        load,
+        origin: Origin::BuiltIn {
+            file: include_bytes!("../../../../models/ehull.bin"),
+            train: hull::train,
+            evaluate: |options, _| hull::evaluate(options),
+        },
     },
-}];
+    // What `train ehull` makes of a file of energies above the hull.
+    ModelKind { id: "ehull", recipe: REGRESSION, load, origin: Origin::Lab },
+];
+
+fn load(artifact: &Artifact) -> Result<Weights, ArtifactError> {
+    Ok(Weights::Hull(HullModel::load(artifact)?.into()))
+}

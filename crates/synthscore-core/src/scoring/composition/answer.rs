@@ -5,11 +5,11 @@ use synthscore_chem::{
     charge::{ChargeBalance, charge_balance},
     composition::{Composition, Reduced},
     diagnostic::{InputError, Warning},
-    formula,
+    formula::{self, Parsed},
 };
 
 use super::{
-    hull::HullModel,
+    hull::{EnergySource, HullModel},
     model::{self, CompositionModel, Share},
     plus::analogues::{Analogue, analogues},
 };
@@ -56,9 +56,18 @@ pub struct CompositionScore {
     pub warnings: Vec<Warning>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub charge_balance: Option<ChargeBalance>,
-    /// Estimated energy above the convex hull, in eV/atom.
+    /// Energy above the convex hull of computed phases, in eV/atom.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ehull: Option<f64>,
+    /// With `ehull`: the stable phases at this composition, each with its share of the atoms.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decomposition: Option<Vec<Share>>,
+    /// With `ehull`: the energy against the pure elements, in eV/atom.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub formation_energy: Option<f64>,
+    /// With `ehull`: where the formation energy comes from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub energy_source: Option<EnergySource>,
     /// The made compounds that the composition is read as.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hosts: Option<Vec<Share>>,
@@ -99,30 +108,45 @@ impl CompositionScorer<'_> {
         let parsed: Vec<_> = formulas.iter().map(|text| formula::parse(text)).collect();
         let mut reduced = Vec::with_capacity(formulas.len());
         reduced.extend(parsed.iter().flatten().map(|parsed| parsed.composition.reduced()));
+        let scores = self.model.synthesizability(&reduced);
+        let mut answer = self.answers(reduced, scores);
+        results.extend(parsed.into_iter().map(|parsed| Ok(answer(parsed?))));
+    }
+
+    /// Gives the answer for each of these compositions in turn, when handed it as it was typed.
+    pub(super) fn answers(
+        &self,
+        reduced: Vec<Reduced>,
+        scores: Vec<f64>,
+    ) -> impl FnMut(Parsed) -> CompositionScore {
         let asked = |part| self.include.contains(&part);
         let hull = self.hull.filter(|_| asked(Include::Ehull));
-        let mut energies = hull.map(|hull| hull.ehull(&reduced).into_iter());
+        let mut stabilities = hull.map(|hull| hull.stability(&reduced).into_iter());
         let mut embeddings =
             asked(Include::Embedding).then(|| self.model.embeddings(&reduced).into_iter());
-        let mut scored = self.model.synthesizability(&reduced).into_iter().zip(reduced);
-        results.extend(parsed.into_iter().map(|parsed| {
-            let formula::Parsed { composition, mut warnings } = parsed?;
+        let catalogue = self.catalogue.catalogue().filter(|_| asked(Include::Analogues));
+        let mut scored = scores.into_iter().zip(reduced);
+        move |Parsed { composition, mut warnings }| {
             let (synthesizability, formula) = scored.next().expect("one score a parsed formula");
             warnings.extend(self.model.domain_warning(&composition));
-            let catalogue = self.catalogue.catalogue().filter(|_| asked(Include::Analogues));
-            Ok(CompositionScore {
+            warnings.extend(hull.and_then(|hull| hull.domain_warning(&formula)));
+            let stability = stabilities.as_mut().and_then(Iterator::next);
+            CompositionScore {
                 composition,
                 synthesizability,
                 synthesizable: synthesizability >= self.threshold,
                 known: self.catalogue.is_known(&formula),
                 warnings,
                 charge_balance: asked(Include::ChargeBalance).then(|| charge_balance(&formula)),
-                ehull: energies.as_mut().and_then(Iterator::next),
+                ehull: stability.as_ref().map(|found| found.ehull),
+                formation_energy: stability.as_ref().and_then(|found| found.formation_energy),
+                energy_source: stability.as_ref().map(|found| found.source),
+                decomposition: stability.and_then(|found| found.decomposition),
                 hosts: asked(Include::Hosts).then(|| self.catalogue.hosts(&formula)),
                 analogues: catalogue.map(|catalogue| analogues(&formula, catalogue)),
                 embedding: embeddings.as_mut().and_then(Iterator::next),
                 formula,
-            })
-        }));
+            }
+        }
     }
 }

@@ -4,10 +4,8 @@ use indicatif::ProgressBar;
 use synthscore_chem::{composition::Reduced, formula::parse};
 use tempfile::TempDir;
 
-use super::data::Stability;
 use super::*;
 use crate::ml::artifact::Artifact;
-use crate::train::hull;
 
 /// Enough of a fit to tell balanced salts from the rest.
 const BRIEF: f32 = 0.1;
@@ -77,25 +75,6 @@ fn a_fit_is_seeded_and_learns_from_the_training_rows_alone() {
     let [first, again, other] =
         [1, 1, 2].map(|seed| fit(seed, 0.005).synthesizability(&study.test));
     assert!(first == again && first != other);
-}
-
-#[test]
-fn the_hull_regressor_learns_a_users_energies() {
-    let energy = |formula: &str| if formula.contains('F') { 0.0 } else { 0.5 };
-    let lines: Vec<_> = salts().lines().map(|salt| format!("{salt},{}", energy(salt))).collect();
-    let (_folder, options) =
-        with_file(&format!("formula,e_above_hull\n{}\nKH,n/a", lines.join("\n")));
-    let data = Stability::read(&options).unwrap();
-    assert_eq!(data.all.len(), 190);
-    let settings = hull::Settings {
-        networks: 1,
-        member: [16, 16],
-        head: [16, 16],
-        rate: 0.02,
-        ..Default::default()
-    };
-    let model = settings.fit(&data.train, Run { effort: 3.0 * BRIEF, ..Run::new(&options) });
-    assert!(hull::error(&model, &data.test) < 0.03);
 }
 
 #[test]

@@ -108,7 +108,7 @@ impl Catalogue {
         &self.pairs.as_chunks().0[element.index()]
     }
 
-    pub(super) fn unlikeness(&self, a: Element, b: Element) -> f32 {
+    pub fn unlikeness(&self, a: Element, b: Element) -> f32 {
         self.row(a)[b.index()].unlikeness
     }
 
