@@ -1,12 +1,14 @@
-// Pasted formulas with their scores, and the explorer of chemical systems.
+// Pasted formulas with their scores, and the searches for candidates.
 
-import { post } from "../lib/api.js";
-import { div, h, heading, note, tabs } from "../lib/dom.js";
-import { badge, fixed, formula, percent, remarks, score, typed } from "../lib/show.js";
+import { post, upload } from "../lib/api.js";
+import { check, div, field, form, h, heading, linesOf, note, Outlet, submit, tabs } from "../lib/dom.js";
+import { dropZone, TABLES } from "../lib/files.js";
+import { modelPicker } from "../lib/models.js";
+import { badge, counted, fixed, formula, percent, remarks, score, typed } from "../lib/show.js";
 import { DataTable, search } from "../lib/table.js";
 import { mapOffer } from "./map.js";
-import { pasteForm } from "./paste.js";
-import { systemExplorer } from "./system.js";
+import { openJob, pasteForm } from "./paste.js";
+import { HULL_COLUMNS, mixture, readElements, substitutionExplorer, systemExplorer } from "./system.js";
 
 const EXAMPLE = `LiFePO4 LiMnPO4 NaFePO4 LiCoO2 NaCoO2 LiNi0.8Mn0.1Co0.1O2 BaTiO3 SrTiO3 CaZrO3 Fe3O4 CuSO4·5H2O
   Li2S Li2Se Na2S NaCl KBr CsI K2Cl5 Li5F2 Ba7TiO2 Ni3Al TiAl Mg2Si Bi2Te3`.split(/\s+/);
@@ -23,7 +25,7 @@ function chargeBalance(charge) {
   return div("list", ions);
 }
 
-/** @type {import("../lib/table.js").Column<CompositionRow>[]} */
+/** @type {import("../lib/table.js").Column<CompositionRow & {rank?: number, duplicates?: number}>[]} */
 export const SCORE_COLUMNS = [
   {
     title: "Formula",
@@ -31,6 +33,8 @@ export const SCORE_COLUMNS = [
     cell: (row) => [
       row.formula ? h("b", {}, formula(row.input)) : typed(row),
       row.formula && row.formula !== row.input && note("scored as ", formula(row.formula)),
+      row.rank !== undefined && note(`rank ${row.rank}`),
+      !!row.duplicates && note(`and ${counted(row.duplicates, "duplicate")}`),
       row.id !== undefined && div("ids", row.id),
       remarks(row),
     ],
@@ -51,15 +55,11 @@ export const SCORE_COLUMNS = [
   },
 ];
 
-/** @type {import("../lib/table.js").Column<CompositionRow>[]} */
+/** @type {import("../lib/table.js").Column<CompositionRow & {hosts?: import("./system.js").Part[]}>[]} */
 const REASON_COLUMNS = [
   { title: "Charge balance", cell: (row) => chargeBalance(row.charge_balance) },
-  {
-    title: "Above hull (eV/atom)",
-    className: "number",
-    cell: (row) => !row.error && fixed(row.ehull),
-    sort: (row) => row.ehull,
-  },
+  ...HULL_COLUMNS,
+  { title: "Read as", cell: ({ hosts }) => hosts && hosts.length > 1 && mixture(hosts) },
   {
     title: "Nearest known",
     className: "wide",
@@ -78,7 +78,7 @@ const REASON_COLUMNS = [
  * @param {AbortSignal} signal
  */
 async function scored(formulas, model, signal) {
-  const include = ["charge_balance", "ehull", "analogues"];
+  const include = ["charge_balance", "ehull", "hosts", "analogues"];
   /** @type {Batch<CompositionRow>} */
   const batch = await post("v1/score/composition/batch", { formulas, model, include }, signal);
   const filter = search("Formula", (/** @type {CompositionRow} */ row) => [row.input, row.formula]);
@@ -88,12 +88,61 @@ async function scored(formulas, model, signal) {
       "card",
       table.element,
       note(
-        `From ${fixed(batch.model.threshold)}, ${model} calls a composition synthesizable. The energy above the hull `,
-        "is an estimate. The list of known compositions is incomplete, so “not listed” does not mean new.",
+        `From ${fixed(batch.model.threshold)}, ${model} calls a composition synthesizable. An energy with ≈ is `,
+        "predicted, and the others are computed. The list of known compositions is incomplete, so “not listed” does not mean new.",
       ),
     ),
     mapOffer(() => table.passing, model),
   ];
+}
+
+/** A job that keeps the best rows of a long list, in rank order. */
+function shortlistForm() {
+  const text = h("textarea", { rows: 5, required: true, spellcheck: false, autocapitalize: "off" });
+  const [top, perSystem] = ["50", ""].map((value) => h("input", { type: "number", min: "1", value }));
+  const [required, barred] = ["Li O", "Co Pb"].map((placeholder) =>
+    h("input", { placeholder, spellcheck: false, autocapitalize: "off" }),
+  );
+  const [distinct, passing, notKnown] = [true, true, false].map((checked) => h("input", { type: "checkbox", checked }));
+  const model = modelPicker("synthesizability");
+  const options = () => ({
+    model: model.value,
+    include: ["ehull"],
+    keep: {
+      sort: "score",
+      top_k: top.value ? top.valueAsNumber : null,
+      max_per_system: perSystem.value ? perSystem.valueAsNumber : null,
+      require_elements: readElements(required.value),
+      exclude_elements: readElements(barred.value),
+      distinct: distinct.checked,
+      passing: passing.checked,
+      not_known: notKnown.checked,
+    },
+  });
+  const [path, submission] = ["v1/jobs/compositions", new Outlet()];
+  const drop = dropZone("Or take them from a file", TABLES, () =>
+    submission.act(() => upload(path, drop.files(), options()).then(openJob).finally(drop.clear)),
+  );
+  const controls = form(
+    () => submission.act(() => post(path, { formulas: linesOf(text), ...options() }).then(openJob)),
+    div(
+      "row",
+      field("At most", top),
+      field("For each system, at most", perSystem),
+      field("With all of", required),
+      field("With none of", barred),
+    ),
+    div(
+      "row",
+      check("Merge duplicates", distinct),
+      check("Only synthesizable", passing),
+      check("Only those not listed", notKnown),
+    ),
+    div("split", field("Candidates, one a line", text), drop.element),
+    div("row", field("Model", model), submit("Draw up the shortlist")),
+    submission.element,
+  );
+  return div("card", controls);
 }
 
 /** @returns {View} */
@@ -104,6 +153,8 @@ export function compositionsView() {
     tabs([
       ["Score formulas", () => pasteForm("compositions", EXAMPLE, scored)],
       ["Explore a system", systemExplorer],
+      ["Substitute", substitutionExplorer],
+      ["Shortlist", shortlistForm],
     ]),
   );
   return { title: "Compositions", element };

@@ -1,15 +1,62 @@
-// Every ratio of a chemical system: a curve for two elements, a triangle for three.
+// Candidates to make: the compounds of a chemical system, and substitutions in one compound.
 
 import { post } from "../lib/api.js";
-import { div, field, form, h, note, Outlet, submit } from "../lib/dom.js";
+import { div, field, form, h, note, Outlet, select, submit } from "../lib/dom.js";
 import { modelPicker } from "../lib/models.js";
 import { COLOURS, Plot, scoreColour } from "../lib/plot.js";
-import { counted, fixed, formula, plainFormula, score, warnings } from "../lib/show.js";
-import { DataTable, search } from "../lib/table.js";
+import { counted, fixed, formula, percent, plainFormula, score, warnings } from "../lib/show.js";
+import { DataTable, plainTable, search } from "../lib/table.js";
 import { compositionTip, mapOffer, scoreLegend } from "./map.js";
 
 /** More than the service scores for any system. */
 const EVERY_RATIO = 50_000;
+/** The largest coefficient of the ratios that are plotted. */
+const PLOTTED_COEFFICIENT = 20;
+const SERIES_SHOWN = 12;
+
+/**
+ * @typedef {{formula: string, share: number}} Part
+ * @typedef {{ehull?: number, energy_source?: string, decomposition?: Part[]}} Stability
+ * @typedef {{formula: string, synthesizability: number, synthesizable: boolean, known: boolean} & Stability} Candidate
+ * @typedef {Candidate & {replaced: string, by: string, fraction: number}} Substitution
+ * @typedef {{replaced: string, by: string, synthesizability: number[], synthesizable_up_to: number}} Series
+ */
+
+/**
+ * Compounds with their shares of the atoms.
+ * @param {Part[] | undefined} parts
+ */
+export const mixture = (parts) =>
+  parts &&
+  div(
+    "list",
+    parts.map((part) =>
+      h("span", {}, formula(part.formula), part.share < 1 && h("small", {}, ` (${percent(part.share)})`)),
+    ),
+  );
+
+/** @type {import("../lib/table.js").Column<Stability>[]} */
+export const HULL_COLUMNS = [
+  {
+    title: "Above hull (eV/atom)",
+    className: "number",
+    cell: ({ ehull, energy_source }) =>
+      ehull !== undefined && h("span", { title: energy_source }, energy_source === "predicted" && "≈ ", fixed(ehull)),
+    sort: (row) => row.ehull,
+  },
+  { title: "Stable phases", cell: (row) => mixture(row.decomposition) },
+];
+
+/** @type {import("../lib/table.js").Column<Candidate>[]} */
+const CANDIDATE_COLUMNS = [
+  { title: "Formula", cell: (row) => h("b", {}, formula(row.formula)) },
+  {
+    title: "Synthesizability",
+    cell: (row) => score(row.synthesizability, row.synthesizable),
+    sort: (row) => row.synthesizability,
+  },
+  { title: "Known", cell: (row) => (row.known ? "listed" : note("not listed")), sort: (row) => -row.known },
+];
 
 /**
  * @param {import("../lib/plot.js").Pen} pen
@@ -34,6 +81,7 @@ function paintRatios(pen, rows, place) {
  */
 function curve([first, second], { results, model }) {
   const along = results.toSorted((a, b) => a.fractions[second] - b.fractions[second]);
+  const best = results.toSorted((a, b) => b.synthesizability - a.synthesizability);
   return new Plot(`Synthesizability along ${first}–${second}`, "wide", (pen) => {
     const { x, y } = pen.axes(
       { title: `Atomic fraction of ${second} in ${first}–${second}`, min: 0, max: 1 },
@@ -43,7 +91,7 @@ function curve([first, second], { results, model }) {
 
     const points = along.map((row) => [x(row.fractions[second]), y(row.synthesizability)]);
     pen.line(points, COLOURS.rest);
-    paintRatios(pen, results, (row) => ({ x: x(row.fractions[second]), y: y(row.synthesizability) }));
+    paintRatios(pen, best, (row) => ({ x: x(row.fractions[second]), y: y(row.synthesizability) }));
   });
 }
 
@@ -79,7 +127,7 @@ function triangle(elements, rows) {
  * The symbols in `Li-Fe-O`, `li, fe, o` or `LiFeO`.
  * @param {string} text
  */
-function readElements(text) {
+export function readElements(text) {
   const words = text.match(/[^\s,;/+\p{Dash}]+/gu) ?? [];
   const symbols = words.length === 1 ? words[0].split(/(?=[A-Z])/) : words;
   return symbols.map((symbol) => symbol[0].toUpperCase() + symbol.slice(1).toLowerCase());
@@ -91,36 +139,33 @@ function readElements(text) {
  * @param {AbortSignal} signal
  */
 async function explored(elements, model, signal) {
-  /** @type {(elements: string[]) => Promise<Exploration>} */
-  const explore = (elements) => post("v1/explore", { elements, model, limit: EVERY_RATIO }, signal);
-  const system = await explore(elements);
+  /** @type {(request: object) => Promise<Exploration>} */
+  const explore = (request) => post("v1/explore", { model, ...request }, signal);
+  /** @param {string[]} elements */
+  const grid = (elements) => explore({ elements, max_coefficient: PLOTTED_COEFFICIENT, limit: EVERY_RATIO });
+  const system = await explore({ elements, sort: "plausibility", include: ["ehull"] });
   let plot = elements.length === 2 ? curve(elements, system) : undefined;
   if (elements.length === 3) {
-    const edges = await Promise.all(elements.map((_, at) => explore(elements.toSpliced(at, 1))));
-    const rows = [system, ...edges].flatMap(({ results }) => results);
+    const grids = await Promise.all([elements, ...elements.map((_, at) => elements.toSpliced(at, 1))].map(grid));
+    const rows = grids.flatMap(({ results }) => results);
     rows.sort((a, b) => b.synthesizability - a.synthesizability);
     plot = triangle(elements, rows);
   }
+  /** @type {DataTable<Stoichiometry & Stability>} */
   const table = new DataTable(
-    [
-      { title: "Formula", cell: (row) => h("b", {}, formula(row.formula)) },
-      {
-        title: "Synthesizability",
-        cell: (row) => score(row.synthesizability, row.synthesizable),
-        sort: (row) => row.synthesizability,
-      },
-      { title: "Known", cell: (row) => (row.known ? "listed" : note("not listed")), sort: (row) => -row.known },
-    ],
+    [...CANDIDATE_COLUMNS, ...HULL_COLUMNS.slice(0, elements.length === 3 ? 1 : 2)],
     [search("Formula", (row) => [row.formula])],
     system.results,
   );
   table.element.classList.add("brief");
   const summary = note(
-    `${counted(system.results.length, "ratio")} with coefficients up to ${system.max_coefficient}`,
+    `The ${counted(system.results.length, "ratio")} most likely to be compounds, the known ones first. `,
+    plot && `The plot has every ratio with coefficients up to ${PLOTTED_COEFFICIENT}`,
     elements.length === 3 && ", and the binaries on the edges",
-    `. The threshold is ${fixed(system.model.threshold)}`,
+    plot && ". ",
+    `The threshold is ${fixed(system.model.threshold)}`,
     elements.length === 2 && " (dashed)",
-    ". “Not listed” does not mean new.",
+    ". “Not listed” does not mean new, and ≈ marks a predicted energy.",
   );
   const figure = plot && div("stack", plot.element, scoreLegend());
   const layout = div(elements.length === 3 ? "split" : "stack", figure, table.element);
@@ -139,6 +184,71 @@ export function systemExplorer() {
     run,
     div("row", field("Elements", elements), field("Model", model), submit("Explore")),
     note("Two elements give a curve, three a triangle, and up to six a ranked list."),
+  );
+  return div("stack", div("card", controls), results.element);
+}
+
+/** @type {import("../lib/table.js").Column<Series>[]} */
+const SERIES_COLUMNS = [
+  { title: "Series", cell: (series) => h("b", {}, `${series.by} for ${series.replaced}`) },
+  { title: "Lowest score", cell: (series) => score(Math.min(...series.synthesizability)) },
+  { title: "Synthesizable up to", className: "number", cell: (series) => percent(series.synthesizable_up_to) },
+];
+
+/**
+ * @param {{formula: string, replace: Record<string, string[]>, step: number, model: string}} request
+ * @param {AbortSignal} signal
+ */
+async function substituted(request, signal) {
+  /** @type {Batch<Substitution> & {parent: Candidate, scored: number, series: Series[], warnings: Diagnostic[]}} */
+  const answer = await post("v1/substitute", { ...request, include: ["ehull"] }, signal);
+  /** @type {import("../lib/table.js").Column<Substitution>} */
+  const change = { title: "Change", cell: (row) => `${row.by} for ${percent(row.fraction)} of ${row.replaced}` };
+  /** @type {DataTable<Substitution>} */
+  const table = new DataTable(
+    [...CANDIDATE_COLUMNS, change, ...HULL_COLUMNS],
+    [search("Formula", (row) => [row.formula])],
+    answer.results,
+  );
+  const summary = note(
+    `The best ${answer.results.length} of ${counted(answer.scored, "substitution")}. `,
+    `The compound itself scores ${fixed(answer.parent.synthesizability, 3)}, and ≈ marks a predicted energy.`,
+  );
+  const title = h("h2", {}, formula(answer.parent.formula));
+  const series = plainTable(answer.series.slice(0, SERIES_SHOWN), SERIES_COLUMNS);
+  return [
+    div("card", title, summary, warnings(answer.warnings), table.element),
+    request.step < 1 && div("card", h("h2", {}, "The best series"), series),
+  ];
+}
+
+export function substitutionExplorer() {
+  /** @param {string} placeholder */
+  const text = (placeholder) => h("input", { placeholder, spellcheck: false, autocapitalize: "off" });
+  const [compound, replaced, by] = ["LiFePO4", "Fe", "Mn Co"].map(text);
+  compound.required = true;
+  const step = select([
+    ["1", "All at once"],
+    ["0.5", "Halves"],
+    ["0.25", "Quarters"],
+    ["0.1", "Tenths"],
+  ]);
+  const model = modelPicker("synthesizability");
+  const results = new Outlet();
+  by.oninput = () => {
+    replaced.required = by.value.trim() !== "";
+  };
+  const run = () => {
+    const substitutes = readElements(by.value);
+    const replace = Object.fromEntries(readElements(replaced.value).map((element) => [element, substitutes]));
+    const request = { formula: compound.value, replace, step: Number(step.value), model: model.value };
+    results.load((signal) => substituted(request, signal));
+  };
+  const controls = form(
+    run,
+    div("row", field("Compound", compound), field("Replace", replaced), field("By", by), field("Steps", step)),
+    div("row", field("Model", model), submit("Rank substitutions")),
+    note("Leave “Replace” or “By” empty to try every likely element."),
   );
   return div("stack", div("card", controls), results.element);
 }

@@ -3,7 +3,7 @@
 mod answer;
 pub mod describe;
 mod elements;
-mod explore;
+pub mod explore;
 pub(crate) mod hull;
 pub(crate) mod model;
 pub mod plus;

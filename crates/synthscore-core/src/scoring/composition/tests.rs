@@ -2,9 +2,7 @@
 
 use std::sync::LazyLock;
 
-use synthscore_chem::{diagnostic::InputCode, element::Element};
-
-use synthscore_chem::diagnostic::InputError;
+use synthscore_chem::element::Element;
 
 use super::{Include::*, *};
 use crate::ml::artifact::{self, Artifact};
@@ -34,11 +32,6 @@ fn assert_verdicts(formulas: &str, wanted: bool) {
         let score = score(&PLUS, formula);
         assert_eq!(score.synthesizable, wanted, "{formula}: {}", score.synthesizability);
     }
-}
-
-fn explore(model: &CompositionModel, system: &str) -> Result<Exploration, InputError> {
-    let elements = system.split(' ').map(String::from).collect();
-    scorer(model, &[]).explore(&ExploreRequest { elements, ..Default::default() })
 }
 
 #[test]
@@ -132,24 +125,6 @@ fn the_hull_sets_stable_compounds_below_unbalanced_ones() {
     let energy = |formula| score(&PLUS, formula).ehull.unwrap();
     assert!(energy("MgO") < 0.05 && energy("SrTiO3") < 0.05 && energy("Fe") == 0.0);
     assert!(energy("Mg3O") > 0.1);
-}
-
-#[test]
-fn exploring_ranks_the_balanced_salt_first() {
-    for (system, best) in [("Li Cl", "LiCl"), ("cl LI", "LiCl"), ("Mg F", "MgF2")] {
-        let found = explore(&PLUS, system).unwrap();
-        assert_eq!((found.scored, found.results.len()), (255, 255));
-        assert_eq!(found.results[0].formula.to_string(), best);
-        assert_eq!(found.results[0].synthesizability, score(&PLUS, best).synthesizability);
-    }
-    for (system, code) in [
-        ("Li", InputCode::InvalidOption),
-        ("Li Li", InputCode::InvalidOption),
-        ("Li Xx", InputCode::UnsupportedElement),
-        ("H Li B C N O F", InputCode::LimitExceeded),
-    ] {
-        assert_eq!(explore(&PLUS, system).unwrap_err().code, code, "{system}");
-    }
 }
 
 #[test]

@@ -1,0 +1,46 @@
+//! Candidates to make: the compounds of a chemical system, and substitutions in one compound.
+
+mod candidates;
+mod plausibility;
+mod request;
+mod substitute;
+mod system;
+#[cfg(test)]
+mod tests;
+
+use synthscore_chem::diagnostic::InputError;
+
+use super::answer::{CompositionScorer, Include};
+use crate::scoring::{
+    registry::{ModelRef, Registry},
+    scorer::{ScoreOptions, check_unit},
+};
+pub use substitute::{Series, SubstituteRequest, Substitution, Substitutions};
+pub use system::{Exploration, ExploreRequest, Sort, Stoichiometry};
+
+/// A request's options, checked against the registry. Unlike scoring, a search always needs the hull.
+pub struct Explorer<'a> {
+    scorer: CompositionScorer<'a>,
+    include: Vec<Include>,
+    pub model: ModelRef,
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(registry: &'a Registry, options: &ScoreOptions) -> Result<Self, InputError> {
+        check_unit("threshold", options.threshold)?;
+        let (entry, model) = registry.composition(options.model.as_deref())?;
+        let reference = entry.reference(options.threshold);
+        let scorer = CompositionScorer {
+            model,
+            catalogue: registry.composition(None)?.1,
+            hull: Some(registry.hull(None)?.1),
+            threshold: reference.threshold,
+            include: &[],
+        };
+        Ok(Self { scorer, include: options.included()?, model: reference })
+    }
+
+    pub fn scorer(&self) -> CompositionScorer<'_> {
+        CompositionScorer { include: &self.include, ..self.scorer }
+    }
+}
