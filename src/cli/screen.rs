@@ -42,7 +42,7 @@ pub struct Args {
     order: Option<PathBuf>,
     #[command(flatten)]
     options: ScreeningFlags,
-    /// Precursors on the shelf, which get difficulty 0: ids, SMILES, or tables of SMILES
+    /// Precursors on the shelf, which get difficulty 0: ids, SMILES, or tables of molecules
     #[arg(long, value_delimiter = ',', value_name = "ENTRIES")]
     in_stock: Vec<String>,
     #[command(flatten)]
@@ -111,7 +111,10 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
 
 fn read_stock(path: &Path, settings: &Settings) -> anyhow::Result<Vec<String>> {
     let upload = input::open(path, settings)?;
-    let options = ReadOptions::new(Subject::Smiles, settings.max_job_bytes);
+    let options = ReadOptions {
+        identifiers: true,
+        ..ReadOptions::new(Subject::Smiles, settings.max_job_bytes)
+    };
     let (mut table, mut row, mut smiles) =
         (TableReader::open(upload.file, &options)?, Row::default(), Vec::new());
     while table.read_row(&mut row)? {

@@ -57,5 +57,9 @@ pub fn score(
     let shape = chunker.finish()?;
     score_all(&shape, waiting)?;
     exporter.map_or(Ok(()), Exporter::finish)?;
+    for warning in &shape.warnings {
+        // It may quote the file, which must not steer the terminal.
+        eprintln!("warning: {}", warning.detail.replace(char::is_control, " "));
+    }
     Ok(summary)
 }

@@ -86,7 +86,7 @@ impl Record {
             summary: None,
             model: spec.models.first().cloned(),
             files,
-            warnings: Vec::new(),
+            warnings: spec.input.warnings.clone(),
             error: None,
             webhook: spec.webhook.as_ref().map(|_| Delivery::default()),
             created_at: now(),
