@@ -1,6 +1,7 @@
 //! Names and CAS numbers in place of structures.
 
 use serde_json::{Value, json};
+use synthscore_core::substances::Index;
 
 use crate::support::*;
 
@@ -117,4 +118,17 @@ fn a_racemate_and_its_enantiomer_are_two_precursors() {
     let id = service.submit("screening", &json!({"precursors": precursors}));
     let order = fields(&service.rows(&id, "order"), &["cas"]);
     assert_eq!(order, json!([["1121-22-8"], ["3163-76-6"], ["20439-47-8"]]));
+}
+
+#[test]
+fn the_index_command_turns_a_table_into_an_index() {
+    let folder = tempfile::tempdir().unwrap();
+    let (table, output) = (folder.path().join("table.csv"), folder.path().join("index"));
+    std::fs::write(&table, "cas,smiles,listed,names\n64-17-5,CCO,1,spirit of wine\n").unwrap();
+    let [table, output] = [&table, &output].map(|path| path.to_str().unwrap());
+    stdout(run(&["index", "--data", table, "--output", output]));
+    let file = std::fs::read(output).unwrap();
+    let index = Index::open(&file).unwrap();
+    assert_eq!(index.read("OCC", None, None).unwrap().name().unwrap(), "spirit of wine");
+    assert!(index.credit().contains("PubChem"));
 }

@@ -95,7 +95,17 @@ impl Index<'_> {
             molecule.warnings().iter().all(|warning| warning.code != "text_ignored")
         };
         if molecule.as_ref().is_ok_and(is_whole) {
-            return molecule.map(|molecule| self.identify(molecule));
+            let found = self.identify(molecule?);
+            // NBS is a SMILES, though not the one that its sender has in mind.
+            let is_short =
+                input.len() <= 4 && !input.contains(|letter: char| letter.is_lowercase());
+            return Ok(match is_short.then(|| self.by_name(input).ok()).flatten() {
+                Some((other, _)) => found.with(
+                    "read_as_smiles",
+                    format!("it was read as a SMILES; as a name it means {}", other.described()),
+                ),
+                None => found,
+            });
         }
         match (self.read_name(input), molecule) {
             (Err(error), Ok(molecule)) if error.code == InputCode::UnknownName => {

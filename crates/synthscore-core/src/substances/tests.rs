@@ -111,6 +111,7 @@ fn any_input_is_a_smiles_then_a_number_then_a_name() {
         Some(Identifier::Any),
         &[
             ("CO", "67-56-1"),
+            ("NBS", "- read_as_smiles not_organic"),
             ("CCO my bottle", "64-17-5 text_ignored"),
             ("64-17-5", "64-17-5"),
             ("64-17-6", "UnknownName"),

@@ -9,8 +9,8 @@ mod stereo;
 
 use key::Base;
 pub use key::Key;
-use spelling::uninverted;
 pub use spelling::{display, folded, without_grade, without_salt};
+use spelling::{uninverted, with_descriptors_first};
 pub use stereo::{Stereo, has_descriptor, with_bracketed_letter};
 
 pub struct Name {
@@ -20,7 +20,7 @@ pub struct Name {
 
 impl Name {
     pub fn new(text: &str) -> Self {
-        let text = uninverted(&folded(text));
+        let text = with_descriptors_first(uninverted(&folded(text)));
         let (stereo, rest) = Stereo::split(&text);
         Self { stereo, base: Base::new(rest) }
     }
@@ -50,6 +50,7 @@ mod tests {
             ["cyclohexane, 1,4-dimethyl-, trans-", "trans-1,4-dimethylcyclohexane"],
             ["t-butyl sulphide", "tert-butyl sulfide"],
             ["para-xylene", "p xylene"],
+            ["ethyl L-lactate", "L-lactic acid, ethyl ester"],
             ["D,L-alanine", "(±)-alanine"],
             ["2-(methylamino)ethanol", "2-methylaminoethanol"],
         ] {
@@ -68,6 +69,7 @@ mod tests {
             ["2'-chloroacetophenone", "2-chloroacetophenone"],
             ["(+)-limonene", "(-)-limonene"],
             ["sodium (-)-tartrate", "sodium tartrate"],
+            ["(S)-2-methylbutyl lactate", "2-methylbutyl (S)-lactate"],
             ["(1R,2S)-ephedrine", "(1S,2R)-ephedrine"],
             ["(+)-cis-carveol", "(+)-trans-carveol"],
             ["S-methylcysteine", "(S)-methylcysteine"],

@@ -124,6 +124,18 @@ pub fn uninverted(name: &str) -> String {
     }
 }
 
+/// `ethyl (S)-lactate` as `(S)-ethyl lactate`, where the first word has no stereochemistry itself.
+pub fn with_descriptors_first(name: String) -> String {
+    let achiral =
+        ["methyl", "ethyl", "propyl", "isopropyl", "butyl", "benzyl", "sodium", "potassium"];
+    let Some((first, second)) = name.split_once(' ') else { return name };
+    if !achiral.contains(&first.strip_prefix("di").unwrap_or(first)) {
+        return name;
+    }
+    let stem = Stereo::split(second).1;
+    format!("{}{first} {stem}", &second[..second.len() - stem.len()])
+}
+
 /// A folded name without the purity and grade that a label adds, as in `toluene, anhydrous, 99.8%`.
 pub fn without_grade(mut name: &str) -> &str {
     let is_edge = |character| " ,;()".contains(character);
