@@ -44,7 +44,7 @@ pub struct ScreeningFlags {
     /// Leave out precursors heavier than this, in g/mol
     #[arg(long, value_name = "MASS")]
     max_mass: Option<f64>,
-    /// Leave out precursors that are on no chemical inventory
+    /// Leave out precursors that are on no chemical inventory and not in stock
     #[arg(long)]
     listed_only: bool,
     /// Which precursors pair up; by default diamine-trialdehyde

@@ -104,6 +104,9 @@ fn a_stockroom_list_is_screened_and_ordered_by_name_and_number() {
     let id = service.submit("screening", &request);
     assert_eq!(service.rows(&id, "results").len(), 1);
     assert_eq!(service.rows(&id, "precursors")[3]["error"]["code"], "excluded");
+
+    request["in_stock"] = json!(["FCCCOc1cc(C=O)cc(C=O)c1"]);
+    assert_eq!(service.rows(&service.submit("screening", &request), "results").len(), 2);
 }
 
 #[test]

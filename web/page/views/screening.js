@@ -63,7 +63,7 @@ function moreOptions() {
     div(
       "row",
       check("Count aromatic amines", aromatic),
-      check("Only precursors on a chemical inventory", listed),
+      check("Only listed or in-stock precursors", listed),
       check("Add a random control sample", control),
     ),
   );

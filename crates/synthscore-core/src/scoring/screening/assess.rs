@@ -7,7 +7,7 @@ use synthscore_chem::{
     molecule::Molecule,
 };
 
-use super::{Exclude, Screening};
+use super::{Exclude, Screening, stock::Shelf};
 use crate::{
     scoring::{isolated, item::Item},
     substances::{Cas, Identified, Index},
@@ -91,8 +91,11 @@ impl Screening<'_> {
     fn candidate(&self, item: &Item, identified: &Identified) -> Result<Candidate, InputError> {
         let Identified { molecule, listed, substance, .. } = identified;
         let role = self.role(molecule)?;
-        if self.options.listed_only == Some(true) && !listed {
-            return Err(InputError::new(InputCode::Excluded, "It is on no chemical inventory."));
+        let stock = self.options.in_stock.as_deref().unwrap_or_default();
+        let is_in_stock = || self.shelf.get_or_init(|| Shelf::new(stock)).holds(item.id, molecule);
+        if self.options.listed_only == Some(true) && !listed && !is_in_stock() {
+            let detail = "It is on no chemical inventory, and not in `in_stock`.";
+            return Err(InputError::new(InputCode::Excluded, detail));
         }
         // A pair shows the free base and its mass, so it goes by that name where there is one.
         let is_salt = molecule.warnings().iter().any(|warning| warning.code == "desalted");

@@ -3,18 +3,13 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use synthscore_chem::{
-    diagnostic::{InputError, Warning},
-    molecule::Molecule,
-};
-use synthscore_tables::Text;
+use synthscore_chem::{diagnostic::InputError, molecule::Molecule};
 
-use super::{Candidates, Pool, Role, Screening};
-use crate::{
-    scoring::isolated,
-    substances::{Identifier, Index},
+use super::{
+    Candidates, Pool, Role, Screening,
+    stock::{mark_stock, structure},
 };
+use crate::scoring::isolated;
 
 impl Screening<'_> {
     pub fn merge(&self, mut candidates: Candidates) -> Pool {
@@ -47,14 +42,6 @@ impl Screening<'_> {
         let other_ids = other_ids(&candidates, firsts);
         Pool { candidates, amines, aldehydes, duplicates, other_ids, warnings }
     }
-}
-
-/// The graph hash and SMILES of an entry of the stock. One that is no molecule has an empty SMILES.
-fn structure(entry: &str) -> (u64, String) {
-    let read = || Ok(Index::built_in().read(entry, Some(Identifier::Any), None)?.molecule);
-    let molecule = isolated::<_, InputError>(read);
-    molecule
-        .map_or_else(|_| (0, String::new()), |one| (one.graph_hash(), one.cx_smiles().into_owned()))
 }
 
 /// For each SMILES, the first one of the same structure. Canonicalising costs more than scoring, so
@@ -94,36 +81,4 @@ fn other_ids(candidates: &Candidates, firsts: &[u32]) -> Vec<(u32, u32)> {
     others.dedup_by_key(|&mut (first, at)| (first, candidates.id(at)));
     others.par_sort_unstable();
     others
-}
-
-/// An entry names the precursors with that id or, if there are none, the one with that structure.
-fn mark_stock(
-    candidates: &mut Candidates,
-    firsts: &[u32],
-    stock: &[String],
-    by_structure: &[u32],
-) -> Option<Warning> {
-    if stock.is_empty() {
-        return None;
-    }
-    let mut is_id: FxHashMap<_, _> = stock.iter().map(|entry| (entry.trim(), false)).collect();
-    for (at, &first) in (0..).zip(firsts) {
-        let id = serde_json::from_str(candidates.id(at)).ok().map(Text::or_json);
-        if let Some(is_id) = id.and_then(|id| is_id.get_mut(id.trim())) {
-            *is_id = true;
-            candidates.put_in_stock(first);
-        }
-    }
-    let mut unmatched = Vec::new();
-    for (entry, &first) in stock.iter().zip(by_structure).filter(|entry| !is_id[entry.0.trim()]) {
-        if (first as usize) < firsts.len() {
-            candidates.put_in_stock(first);
-        } else {
-            unmatched.push(entry);
-        }
-    }
-    let (first, count) = (unmatched.first()?, unmatched.len());
-    let detail =
-        format!("{count} of `in_stock` match no usable precursor; the first is `{first:.80}`.");
-    Some(Warning::new("stock_unmatched", detail))
 }

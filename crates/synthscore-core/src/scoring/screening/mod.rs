@@ -7,6 +7,7 @@ mod options;
 mod pool;
 mod select;
 mod shortlist;
+mod stock;
 
 pub use assess::{Assessment, Candidate, Role};
 pub use candidates::{Candidates, MAX_PRECURSORS};

@@ -1,5 +1,7 @@
 //! What a screening asks for, and the same once it has been checked.
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 use synthscore_cage::{Blocks, Topology};
 use synthscore_chem::{
@@ -7,7 +9,7 @@ use synthscore_chem::{
     molecule::{Smarts, is_element},
 };
 
-use super::select::Selection;
+use super::{select::Selection, stock::Shelf};
 use crate::scoring::{
     cage::CageOptions,
     molecule::MoleculeModel,
@@ -36,7 +38,7 @@ pub struct ScreeningOptions {
     /// The most difficult that a pair's harder partner may be
     pub max_precursor_difficulty: Option<f64>,
     pub exclude: Option<Exclude>,
-    /// Leave out precursors that are on no chemical inventory
+    /// Leave out precursors that are on no chemical inventory and not in stock
     pub listed_only: Option<bool>,
     /// The ids, SMILES, CAS numbers or names of precursors on the shelf, which get difficulty 0
     pub in_stock: Option<Vec<String>>,
@@ -113,6 +115,8 @@ pub struct Screening<'a> {
     pub(super) weights: Vec<&'a MoleculeModel>,
     pub(super) selection: Selection,
     pub(super) patterns: Vec<Smarts>,
+    /// Read only when `listed_only` asks about it.
+    pub(super) shelf: OnceLock<Shelf>,
     pub(super) amine_groups: u32,
     pub(super) aldehyde_groups: u32,
     pub(super) blocks: Blocks,
@@ -166,6 +170,7 @@ impl<'a> Screening<'a> {
             weights,
             selection: options.select.unwrap_or_default().checked(max_pairs)?,
             patterns: options.exclude.as_ref().map_or(Ok(Vec::new()), Exclude::checked)?,
+            shelf: OnceLock::new(),
             amine_groups,
             aldehyde_groups,
             blocks,
