@@ -193,3 +193,14 @@ fn a_selection_past_the_limit_is_refused_or_fails_with_its_cause() {
         .unwrap();
     assert_eq!(json!([job.status, job.error.unwrap().code]), json!(["failed", "limit_exceeded"]));
 }
+
+#[test]
+fn the_report_warns_of_a_precursor_outside_the_models_domain() {
+    let service = Service::start();
+    let stannane = "NCC[Sn](C)(C)CCN";
+    let precursors = json!(["NCCN", stannane, {"smiles": stannane, "difficulty": 0.5}]);
+    let id = service.submit("screening", &json!({"precursors": precursors}));
+    let is_warned = |row: &Value| row["warnings"].to_string().contains("outside_domain");
+    let warned: Vec<_> = service.rows(&id, "precursors").iter().map(is_warned).collect();
+    assert_eq!(warned, [false, true, false]);
+}

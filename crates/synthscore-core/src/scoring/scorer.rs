@@ -6,7 +6,7 @@ use synthscore_chem::diagnostic::InputError;
 use synthscore_tables::Subject;
 
 use super::{
-    composition::{self, CompositionScore, CompositionScorer, Exploration, ExploreRequest},
+    composition::{self, CompositionScore, CompositionScorer},
     isolated,
     item::{Echo, Item},
     molecule::{self, MoleculeModel, MoleculeScore, MoleculeScorer},
@@ -176,15 +176,6 @@ impl<'a> Scorer<'a> {
                 };
                 each(ScoredRow { echo: item.echo(), score: outcome.ok(), error: outcome.err() });
             }
-        }
-    }
-
-    pub fn explore(&self, request: &ExploreRequest) -> Result<Exploration, InputError> {
-        match &self.engine {
-            Engine::Composition(scorer, include) => {
-                CompositionScorer { include, ..*scorer }.explore(request)
-            }
-            Engine::Molecule(..) => Err(InputError::option("Exploring needs a composition model.")),
         }
     }
 

@@ -75,7 +75,7 @@ impl Screening<'_> {
             assessment.listed = Some(identified.listed);
             (assessment.name, assessment.cas) = (identified.name(), identified.cas());
             assessment.warnings = identified.warnings().collect();
-            self.candidate(item, &identified)
+            self.candidate(item, &identified, &mut assessment.warnings)
         });
         match candidate {
             Ok(candidate) => {
@@ -88,7 +88,12 @@ impl Screening<'_> {
         }
     }
 
-    fn candidate(&self, item: &Item, identified: &Identified) -> Result<Candidate, InputError> {
+    fn candidate(
+        &self,
+        item: &Item,
+        identified: &Identified,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Candidate, InputError> {
         let Identified { molecule, listed, substance, .. } = identified;
         let role = self.role(molecule)?;
         let stock = self.options.in_stock.as_deref().unwrap_or_default();
@@ -104,7 +109,12 @@ impl Screening<'_> {
         if let Some(exclude) = &self.options.exclude {
             self.check_exclusions(exclude, molecule, &elements, mass)?;
         }
-        let difficulties = (self.weights.iter())
+        // The report shows the first model's difficulty, and so that model's warning.
+        let (first, outside) = item
+            .difficulty
+            .map_or_else(|| self.weights[0].predict(molecule), |given| (given, None));
+        warnings.extend(outside);
+        let others = (self.weights[1..].iter())
             .map(|model| item.difficulty.unwrap_or_else(|| model.difficulty(molecule)));
         Ok(Candidate {
             row: item.row.unwrap_or_default(),
@@ -114,7 +124,7 @@ impl Screening<'_> {
             graph_hash: molecule.graph_hash(),
             listed: *listed,
             cas: parent.or(*substance).map(|substance| substance.cas()),
-            difficulties: difficulties.collect(),
+            difficulties: [first].into_iter().chain(others).collect(),
             mass,
             elements: elements.into_iter().map(|(symbol, count)| (symbol.into(), count)).collect(),
         })
