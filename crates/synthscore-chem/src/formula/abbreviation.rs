@@ -66,7 +66,9 @@ const CATIONS: Table = &[
 pub fn may_hide_in(text: &str, composition: &Composition) -> bool {
     composition.amounts().iter().any(|(element, _)| match element.number() {
         ACTINIUM => !text.starts_with("Ac") || text.ends_with("OH"),
-        PRASEODYMIUM => ["OPr)", "Pr4N)", "NPr4)"].iter().any(|propyl| text.contains(propyl)),
+        PRASEODYMIUM => {
+            ["OPr)", "(PrO)", "Pr4N)", "NPr4)"].iter().any(|propyl| text.contains(propyl))
+        }
         _ => false,
     })
 }
@@ -166,6 +168,7 @@ fn alkyl(before: &str, rest: &str) -> Option<Name> {
     let is_propyl = marked.or(trailing).is_some()
         || before.ends_with("(O") && after.starts_with(')')
         || before.ends_with('(') && after.starts_with("4N)")
+        || ["Ti(", "Zr(", "Hf(", "Al(", "Nb(", "Ta("].contains(&before) && after.starts_with("O)")
         || before.ends_with("(N") && after.starts_with("4)");
     let formula = match letters {
         "Bu" => "C4H9",

@@ -1,6 +1,7 @@
 //! Short names that stand for a whole material.
 
 use super::explain::error;
+use super::oxidation::NUMERALS;
 use super::text::Text;
 use crate::diagnostic::InputCode::{AmbiguousFormula, NotACompound};
 use crate::diagnostic::{InputError, Warning};
@@ -9,6 +10,7 @@ use crate::diagnostic::{InputError, Warning};
 #[rustfmt::skip]
 const COMPOUNDS: &[(&str, &str)] = &[
     ("AlSi10Mg", "Al-10wt%Si-0.35wt%Mg"), ("BBO", "BaB2O4"), ("BGO", "Bi4Ge3O12"),
+    ("Bi2201", "Bi2Sr2CuO6"), ("Bi2212", "Bi2Sr2CaCu2O8"), ("Bi2223", "Bi2Sr2Ca2Cu3O10"),
     ("BTO", "BaTiO3"), ("CCTO", "CaCu3Ti4O12"), ("CZTS", "Cu2ZnSnS4"), ("CZTSe", "Cu2ZnSnSe4"),
     ("DKDP", "KH2PO4"), ("FAPI", "CH(NH2)2PbI3"), ("GGG", "Gd3Ga5O12"), ("HAp", "Ca5(PO4)3OH"),
     ("KDP", "KH2PO4"), ("KTA", "KTiOAsO4"), ("KTO", "KTaO3"), ("KTP", "KTiOPO4"), ("LAO", "LaAlO3"),
@@ -21,7 +23,7 @@ const COMPOUNDS: &[(&str, &str)] = &[
     ("STO", "SrTiO3"), ("TEOS", "Si(OC2H5)4"), ("TGG", "Tb3Ga5O12"), ("Ti64", "Ti-6Al-4V"),
     ("Ti6Al4V", "Ti-6Al-4V"), ("Ti6Al7Nb", "Ti-6Al-7Nb"), ("TTIP", "Ti(OC3H7)4"),
     ("YAG", "Y3Al5O12"), ("YAP", "YAlO3"), ("YBCO", "YBa2Cu3O7"), ("YIG", "Y3Fe5O12"),
-    ("YLF", "LiYF4"),
+    ("YLF", "LiYF4"), ("Y123", "YBa2Cu3O7"), ("YBCO123", "YBa2Cu3O7"),
 ];
 
 /// Names of a range of compositions, or of several compounds, and what may be meant.
@@ -47,6 +49,7 @@ const FAMILIES: &[(&str, &str)] = &[
     ("NCM", "LiNi0.8Co0.1Mn0.1O2"), ("NMC", "LiNi0.8Mn0.1Co0.1O2"),
     ("PLZT", "Pb0.91La0.09Zr0.65Ti0.35O3"), ("PMN-PT", "PbMg0.23Nb0.47Ti0.3O3"),
     ("PZT", "PbZr0.52Ti0.48O3"), ("SDC", "Ce0.8Sm0.2O1.9"), ("YSZ", "Zr0.85Y0.15O1.925"),
+    ("SBN", "Sr0.6Ba0.4Nb2O6"), ("SS", "Fe-18Cr-8Ni"), ("SUS", "Fe-18Cr-8Ni"),
 ];
 
 #[rustfmt::skip]
@@ -57,6 +60,42 @@ const POLYMERS: &[&str] = &[
 
 fn look_up(table: &[(&str, &'static str)], name: &str) -> Option<&'static str> {
     table.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+}
+
+/// Drops the short name that a paper gives its compound, as in `BiFeO3 (BFO)`.
+pub fn strip(text: &mut Text, warnings: &mut Vec<Warning>) -> Result<(), InputError> {
+    let split = text.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    let Some((before, name)) = split else { return Ok(()) };
+    let formula = before.trim_end();
+    let is_compound =
+        formula.matches(char::is_uppercase).nth(1).is_some() && !formula.contains(' ');
+    let is_spaced = formula.len() < before.len();
+    let letters = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+    // The letters are the initials of its elements. So may those of an anion be, by chance.
+    let is_anion = ["OH", "CN", "CO", "NO"].contains(&name)
+        || !is_spaced && (letters.len() < 3 || letters.chars().all(|c| "CHNOS".contains(c)));
+    let is_initials = letters.len() >= 2
+        && !matches!(name.len() - letters.len(), 1 | 2)
+        && letters.chars().all(|c| c.is_ascii_uppercase() && formula.contains(c));
+    let is_listed = look_up(COMPOUNDS, name).or(look_up(FAMILIES, letters)).is_some();
+    if is_compound && (is_listed || is_initials && !is_anion) {
+        let detail = format!("'{name}' was taken for the compound's short name and left out");
+        warnings.push(Warning::new("abbreviation", detail));
+        text.keep(0..formula.len());
+    } else if is_compound && is_spaced && is_code(name) {
+        let detail =
+            format!("({name}) could be a label or atoms: write {formula} or {formula}({name})");
+        return Err(error(AmbiguousFormula, before.len(), detail));
+    }
+    Ok(())
+}
+
+/// Capitals and digits that are no oxidation state, and no group with oxygen in it.
+fn is_code(name: &str) -> bool {
+    name.len() >= 2
+        && name.starts_with(char::is_uppercase)
+        && name.chars().all(|c| c != 'O' && (c.is_ascii_uppercase() || c.is_ascii_digit()))
+        && !NUMERALS.contains(&name)
 }
 
 pub fn expand(text: &mut Text, warnings: &mut Vec<Warning>) -> Result<(), InputError> {

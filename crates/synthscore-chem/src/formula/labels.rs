@@ -165,6 +165,7 @@ fn bracketed(text: &str) -> Option<(&str, Kind)> {
         || is_spaced && is_structure_type(inside, formula)
         || is_oxide(formula)
             && matches!(inside, "A" | "B" | "D" | "H" | "M" | "M1" | "M2" | "R" | "T")
+        || matches!(inside, "a" | "h" | "m" | "o" | "r" | "t") && is_compound(formula)
     {
         return Some((before, Kind::Phase));
     }
@@ -189,7 +190,9 @@ fn is_oxide(formula: &str) -> bool {
 /// What is left of `text` without its last word, if that is a label. `text` is either the inside
 /// of brackets that follow `outside`, or the formula and its labels.
 fn last_word<'a>(text: &'a str, outside: Option<&str>) -> Option<(&'a str, Kind)> {
-    if let Some(rest) = purity(text).or_else(|| size(text)) {
+    // After another percentage, it is the last share of an alloy.
+    let purity = purity(text).filter(|rest| !rest.contains('%'));
+    if let Some(rest) = purity.or_else(|| size(text)) {
         return Some((rest, Kind::Grade));
     }
     let (rest, word) = text.split_at(text.rfind(SEPARATORS).map_or(0, |at| at + 1));

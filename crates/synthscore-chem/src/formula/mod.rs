@@ -50,6 +50,8 @@ fn may_mean_more(input: &str, parsed: &Parsed) -> bool {
         [.., b')' | b']'] | [.., b'P', b'2', b'5'] | [.., b' ', b'N', _, b's'] => true,
         [.., b' ' | b'A'..=b'Z', b'A'..=b'Z', b'A'..=b'Z'] => true,
         [.., b' ', b'2'..=b'9', b'N'] => true,
+        [b'S', b'S', ..] | [b'B', b'i', b'2', b'2', ..] | [b'Y', b'1', b'2', b'3'] => true,
+        [b'A'..=b'Z', b'A'..=b'Z', b'A'..=b'Z', .., b'0'..=b'9', b'0'..=b'9'] => true,
         [.., b'S', b'I', b')', _] | [.., b'O', b'B', b')', _] => true,
         [b'T', b'i', b'6', b'A', ..] | [b'A', b'l', b'S', b'i', b'1', ..] => true,
         _ => false,
@@ -77,6 +79,7 @@ fn parse_decorated(input: &str) -> Result<Parsed, InputError> {
 /// Positions in errors are bytes of `text` as it is left.
 fn read_rewritten(text: &mut Text, warnings: &mut Vec<Warning>) -> Result<Parsed, InputError> {
     labels::strip(text, warnings)?;
+    acronym::strip(text, warnings)?;
     if dopant::strip(text, warnings)? {
         labels::strip(text, warnings)?;
     }

@@ -74,6 +74,8 @@ fn short_names_are_written_out() {
         ("i-PrOH", "C3H8O"), ("SnBu4", "SnC16H36"), ("AlMe3", "AlC3H9"), ("Pd(PPh3)4", "PdP4C72H60"),
         ("[Cp*RhCl2]2", "C10H15RhCl2"), ("Ni(COD)2", "NiC16H24"), ("TiCl4·2THF", "TiCl4C8H16O2"),
         ("LiFSI", "LiNS2O4F2"), ("Mg(TFSI)2", "MgN2S4O8C4F12"), ("BA2MAPb2I7", "C9H30N3Pb2I7"),
+        ("Ti(PrO)4", "TiC12H28O4"), ("Bi2212", "Bi2Sr2CaCu2O8"), ("BiFeO3 (BFO)", "BiFeO3"),
+        ("NiCo2O4 (NCO)", "NiCo2O4"), ("Y3Al5O12(YAG)", "Y3Al5O12"), ("BaTiO3 (BT)", "BaTiO3"),
         ("FAI", "CH5N2I"), ("YBCO", "YBa2Cu3O7"), ("NCM523", "LiNi0.5Co0.2Mn0.3O2"),
     ]);
 }
@@ -109,6 +111,7 @@ fn what_only_looks_like_a_short_name_is_read_as_typed() {
         ("Ac2O3", "O3Ac2"), ("LaAc3", "Ac3La"), ("NiPr2", "Pr2Ni"), ("KCN", "NCK"), ("2H2O", "OH2"),
         ("3Cu2O", "OCu2"), ("Sn63Pb37", "Pb37Sn63"), ("Ca5(PO4)3(F)", "Ca5P3O12F"), ("Fe(Ni)", "FeNi"),
         ("C[2]H[6]", "CH3"), ("Al(86)Si(106)O(384)", "Al43Si53O192"), ("Ba (CO3)", "BaCO3"),
+        ("HoO (OH)", "HoO2H"), ("NaCsS(SCN)", "NaCsS2CN"),
     ]);
     assert_read("recased", &[("BATiO3", "BaTiO3"), ("BACL2", "BaCl2")]);
     assert_read("possible_typo", &[("NaAc", "AcNa"), ("BFO", "OFB")]);
@@ -119,6 +122,9 @@ fn a_choice_is_named() {
     for (printed, position, cause) in [
         ("Fe 4N", 3, "Fe4N"),
         ("NaCl (S)", 5, "NaCl or NaClS"),
+        ("TiO2 (UV100)", 5, "label or atoms"),
+        ("SS304", 0, "such as Fe"),
+        ("Rh 10% Pt 90%", 0, "(wt%) or (at%)"),
         ("HCl (37%)", 7, "solution"),
         ("RuCl3 hydrate", 6, "water"),
         ("Si graphite", 3, "note"),
