@@ -56,7 +56,8 @@ const ANIONS: Table = &[
 #[rustfmt::skip]
 const CATIONS: Table = &[
     ("MA", "CH3NH3"), ("FA", "CH(NH2)2"), ("EA", "C2H5NH3"), ("PA", "C3H7NH3"), ("BA", "C4H9NH3"),
-    ("iBA", "C4H9NH3"), ("HA", "C6H13NH3"), ("GA", "C(NH2)3"), ("GUA", "C(NH2)3"),
+    ("iBA", "C4H9NH3"), ("i-BA", "C4H9NH3"), ("n-BA", "C4H9NH3"),
+    ("HA", "C6H13NH3"), ("GA", "C(NH2)3"), ("GUA", "C(NH2)3"),
     ("Gua", "C(NH2)3"), ("DMA", "(CH3)2NH2"), ("TMA", "N(CH3)4"), ("PEA", "C6H5C2H4NH3"),
     ("PMA", "C6H5CH2NH3"), ("BZA", "C6H5CH2NH3"), ("BDA", "NH3C4H8NH3"),
 ];
@@ -65,8 +66,11 @@ const CATIONS: Table = &[
 #[inline]
 pub fn may_hide_in(text: &str, composition: &Composition) -> bool {
     composition.amounts().iter().any(|(element, _)| match element.number() {
-        ACTINIUM => !text.starts_with("Ac") || text.ends_with("OH"),
-        PRASEODYMIUM => {
+        ACTINIUM => text.find("Ac").is_some_and(|at| {
+            let (before, rest) = text.split_at(at);
+            before.ends_with(['O', '(', '[']) || acetate(before, rest).is_some()
+        }),
+        PRASEODYMIUM if text.bytes().any(|byte| byte == b'(') => {
             ["OPr)", "(PrO)", "Pr4N)", "NPr4)"].iter().any(|propyl| text.contains(propyl))
         }
         _ => false,

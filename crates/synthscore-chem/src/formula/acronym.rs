@@ -58,6 +58,13 @@ const POLYMERS: &[&str] = &[
     "PVP",
 ];
 
+/// Whether this starts as a name that looks like any other formula does, such as `Ti6Al4V`.
+#[inline]
+pub fn spells_elements(text: &str) -> bool {
+    let starts = [b"AlSi", b"Bi22", b"Ti64", b"Ti6A"].map(|start| u32::from_le_bytes(*start));
+    text.as_bytes().first_chunk().is_some_and(|&start| starts.contains(&u32::from_le_bytes(start)))
+}
+
 fn look_up(table: &[(&str, &'static str)], name: &str) -> Option<&'static str> {
     table.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
 }

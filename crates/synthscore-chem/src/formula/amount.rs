@@ -129,3 +129,42 @@ fn is_adduct(before: Option<Element>, rest: &str) -> bool {
     });
     ends_part(after) && !has_decimals && (repeats_anion || ADDUCTS.contains(&compound))
 }
+
+/// Whether `rest` is one element and its amount up to a bracket: `C6]` of `[13C6]`, but not `H2O)`.
+pub fn is_lone_element(rest: &str) -> bool {
+    let rest = rest.strip_prefix(char::is_uppercase).unwrap_or("");
+    let rest = rest.strip_prefix(char::is_lowercase).unwrap_or(rest);
+    rest.trim_start_matches(char::is_numeric).starts_with([')', ']'])
+}
+
+/// Whether a number after a space starts the next compound. Text copied from a PDF has a space
+/// before every amount, so `Fe 2O 3` is read, but the 2 of `CaO 2SiO2` could go either way.
+/// `is_first` says that no element has been read in full.
+pub fn is_spaced_coefficient(text: &str, at: usize, is_first: bool) -> Result<bool, InputError> {
+    let bytes = text.as_bytes();
+    let (value, end) = number(text, at)?;
+    let amounts_after = |before: fn(&u8) -> bool| {
+        bytes.windows(2).filter(|pair| before(&pair[0]) && pair[1].is_ascii_digit()).count()
+    };
+    let all_spaced = amounts_after(u8::is_ascii_alphabetic) == 0;
+    if is_water(&text[at..]) && !all_spaced && bytes.get(at).copied() != Some(b'.') {
+        return Ok(true);
+    }
+    let touches_next = bytes.get(end).is_some_and(u8::is_ascii_uppercase);
+    let is_amount = is_first
+        || bytes.get(at).copied() == Some(b'.')
+        || all_spaced && amounts_after(|&byte| byte == b' ') > 1;
+    if end == bytes.len()
+        && (90.0..100.0).contains(&value)
+        && text.matches(' ').count() == 1
+        && text[at..].contains('.')
+    {
+        return Err(error(AmbiguousFormula, at, "this number could be a purity"));
+    }
+    if touches_next && !is_amount {
+        let detail = "this number could belong to what is before it or after it: \
+                          remove the space, or put a dot (·) in its place";
+        return Err(error(AmbiguousFormula, at, detail));
+    }
+    Ok(false)
+}

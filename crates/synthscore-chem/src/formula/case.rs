@@ -38,7 +38,7 @@ pub fn mend(text: &str, error: InputError) -> Result<Parsed, InputError> {
     Ok(parsed)
 }
 
-/// Whether the letters that `reading` changes may be a variable or a placeholder.
+/// Whether the letters that `reading` changes may be a variable, a placeholder or a word.
 fn has_other_meaning(text: &str, reading: &str) -> bool {
     let raises_variable = (text.bytes().zip(reading.bytes()))
         .any(|(typed, read)| matches!((typed, read), (b'n', b'N') | (b'y', b'Y')));
@@ -46,8 +46,23 @@ fn has_other_meaning(text: &str, reading: &str) -> bool {
     let is_mixed = is_mixed_case(text);
     raises_variable && (is_mixed || text.ends_with(")n") || text.ends_with("nh2o"))
         || letters == 2 && matches!(text.as_bytes(), [b'A' | b'M' | b'R', b'A'..=b'Z', ..])
+        || has_word(text)
         || text.contains("RE")
         || is_mixed && text.trim_end_matches(char::is_numeric).ends_with("MO")
+}
+
+/// Whether a part of `text` is a word, which may spell elements by chance: `NaCl halite`, `Cu(nic)2`.
+fn has_word(text: &str) -> bool {
+    let has_capital = text.contains(char::is_uppercase);
+    let is_word = |word: &str| {
+        let small = word.strip_prefix(char::is_uppercase).unwrap_or(word);
+        let is_formula = ["oh", "cn", "no", "scn", "coo"].contains(&word)
+            || word.len() == 2 && symbol(word.as_bytes(), 0, 2).is_some();
+        small.bytes().all(|byte| byte.is_ascii_lowercase())
+            && (word.len() > 4 || has_capital && word == small && word.len() > 1 && !is_formula)
+    };
+    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric());
+    words.any(|word| word.len() < text.len() && is_word(word))
 }
 
 /// Whether the case was typed with some care. A capital at the start alone may be automatic.

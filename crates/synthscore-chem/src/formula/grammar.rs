@@ -22,7 +22,7 @@ use crate::element::Element;
 const AMOUNTS: std::ops::RangeInclusive<f64> = 1e-12..=1e12;
 pub const MAX_DEPTH: usize = 32;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Parsed {
     pub composition: Composition,
     /// Readings that the user may not have meant.
@@ -38,6 +38,12 @@ struct Reader<'a> {
 }
 
 pub fn read(text: &str) -> Result<Parsed, InputError> {
+    let mut parsed = Parsed::default();
+    read_into(text, &mut parsed).map(|()| parsed)
+}
+
+/// Fills in an empty `parsed`. Copying one out would take a tenth of the time.
+pub fn read_into(text: &str, parsed: &mut Parsed) -> Result<(), InputError> {
     if text.is_empty() {
         return Err(InputError::new(EmptyInput, "the formula is empty"));
     }
@@ -46,12 +52,12 @@ pub fn read(text: &str) -> Result<Parsed, InputError> {
     if reader.at < text.len() {
         return Err(explain::unexpected(text, reader.at));
     }
-    reader.finish()
+    reader.finish(parsed)
 }
 
 impl<'a> Reader<'a> {
-    fn finish(mut self) -> Result<Parsed, InputError> {
-        let mut composition = Composition::default();
+    fn finish(&mut self, parsed: &mut Parsed) -> Result<(), InputError> {
+        let composition = &mut parsed.composition;
         for index in 0..self.terms.len() {
             let (element, amount) = self.terms[index];
             if AMOUNTS.contains(&amount) {
@@ -66,14 +72,15 @@ impl<'a> Reader<'a> {
         if composition.amounts().is_empty() {
             return Err(error(InvalidFormula, 0, "every amount is 0: was the letter O meant?"));
         }
-        self.warnings.extend(slips::hint(self.text, &composition));
-        Ok(Parsed { composition, warnings: self.warnings })
+        self.warnings.extend(slips::hint(self.text, composition));
+        std::mem::swap(&mut parsed.warnings, &mut self.warnings);
+        Ok(())
     }
 
     fn formula(&mut self, depth: usize) -> Result<(), InputError> {
         let mut shares = self.part(depth)?;
         let mut dash = None;
-        loop {
+        while self.at < self.text.len() {
             let joint = self.at;
             let rest = self.text.get(joint + 1..).unwrap_or("").trim_start();
             let counted = starts_number(rest.as_bytes());
@@ -132,8 +139,11 @@ impl<'a> Reader<'a> {
     fn part(&mut self, depth: usize) -> Result<Option<f64>, InputError> {
         let first = self.terms.len();
         self.skip_spaces();
-        let coefficient =
-            if starts_number(self.bytes()) { Some(self.number()?) } else { self.bracketed()? };
+        let coefficient = match self.bytes() {
+            [b'A'..=b'Z', ..] => None,
+            bytes if starts_number(bytes) => Some(self.number()?),
+            _ => self.bracketed()?,
+        };
         loop {
             match self.peek() {
                 Some(b'A'..=b'Z') => self.element()?,
@@ -166,11 +176,16 @@ impl<'a> Reader<'a> {
         };
         self.at += length;
         let amount = match *self.bytes() {
-            // The two cases that nearly every formula is made of.
+            // The cases that nearly every formula is made of.
             [] | [b'A'..=b'Z', ..] => 1.0,
             [digit @ b'1'..=b'9'] | [digit @ b'1'..=b'9', b'A'..=b'D' | b'F'..=b'Z', ..] => {
                 self.at += 1;
                 f64::from(digit - b'0')
+            }
+            [tens @ b'1'..=b'9', ones @ b'0'..=b'9']
+            | [tens @ b'1'..=b'9', ones @ b'0'..=b'9', b'A'..=b'D' | b'F'..=b'Z', ..] => {
+                self.at += 2;
+                f64::from(10 * (tens - b'0') + (ones - b'0'))
             }
             _ => {
                 self.oxidation_state(element)?;
@@ -181,6 +196,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn group(&mut self, depth: usize) -> Result<(), InputError> {
         if self.bracketed_mass() {
             return Ok(());
@@ -196,12 +212,10 @@ impl<'a> Reader<'a> {
             return Err(error(InvalidFormula, open, "the brackets are empty"));
         }
         let mass_end = digits_end(self.text, self.at);
-        // `[13C6]` and `(18O)`, but not `(2H2O)`.
-        let symbol = &self.text[mass_end..];
-        let symbol = symbol.strip_prefix(char::is_uppercase).unwrap_or("");
-        let after = symbol.strip_prefix(char::is_lowercase).unwrap_or(symbol);
-        let alone = after.trim_start_matches(char::is_numeric).starts_with([')', ']']);
-        if mass_end > self.at && alone && self.isotope(self.at..mass_end, mass_end) {
+        if mass_end > self.at
+            && amount::is_lone_element(&self.text[mass_end..])
+            && self.isotope(self.at..mass_end, mass_end)
+        {
             self.at = mass_end;
         }
         if self.peek().is_some() {
@@ -225,7 +239,9 @@ impl<'a> Reader<'a> {
         if !starts_number(self.bytes()) {
             return self.bracketed();
         }
-        if start > attached && self.is_spaced_coefficient()? {
+        if start > attached
+            && amount::is_spaced_coefficient(self.text, start, self.terms.is_empty())?
+        {
             return Ok(None);
         }
         let stop = digits_end(self.text, start);
@@ -247,37 +263,6 @@ impl<'a> Reader<'a> {
             self.bracketed()?;
         }
         Ok(Some(amount))
-    }
-
-    /// Whether a number after a space starts the next compound. Text copied from a PDF has a space
-    /// before every amount, so `Fe 2O 3` is read, but the 2 of `CaO 2SiO2` could go either way.
-    fn is_spaced_coefficient(&self) -> Result<bool, InputError> {
-        let bytes = self.text.as_bytes();
-        let (value, end) = amount::number(self.text, self.at)?;
-        let amounts_after = |before: fn(&u8) -> bool| {
-            bytes.windows(2).filter(|pair| before(&pair[0]) && pair[1].is_ascii_digit()).count()
-        };
-        let all_spaced = amounts_after(u8::is_ascii_alphabetic) == 0;
-        if is_water(self.rest()) && !all_spaced && self.peek() != Some(b'.') {
-            return Ok(true);
-        }
-        let touches_next = bytes.get(end).is_some_and(u8::is_ascii_uppercase);
-        let is_amount = self.terms.is_empty()
-            || self.peek() == Some(b'.')
-            || all_spaced && amounts_after(|&byte| byte == b' ') > 1;
-        if end == bytes.len()
-            && (90.0..100.0).contains(&value)
-            && self.text.matches(' ').count() == 1
-            && self.rest().contains('.')
-        {
-            return Err(error(AmbiguousFormula, self.at, "this number could be a purity"));
-        }
-        if touches_next && !is_amount {
-            let detail = "this number could belong to what is before it or after it: \
-                          remove the space, or put a dot (·) in its place";
-            return Err(error(AmbiguousFormula, self.at, detail));
-        }
-        Ok(false)
     }
 
     /// A number in brackets, as in `La(2/3)TiO3`.

@@ -230,7 +230,8 @@ fn last_word<'a>(text: &'a str, outside: Option<&str>) -> Option<(&'a str, Kind)
 
 /// What is left of `text` without a final purity: `99.9%`, `≥ 99 %`, `99+%`, or just `99.5`.
 fn purity(text: &str) -> Option<&str> {
-    let percent = text.strip_suffix('%').map(|rest| rest.trim_end_matches([' ', '+']));
+    let percent = ["wt.%", "wt%", "%"].iter().find_map(|unit| text.strip_suffix(unit));
+    let percent = percent.map(|rest| rest.trim_end_matches([' ', '+']));
     let (rest, number) = last_number(percent.unwrap_or(text))?;
     let lowest: f64 = number.split('-').next()?.replace(',', ".").parse().ok()?;
     let is_alone = !rest.trim_end().contains(' ') && number.contains('.');

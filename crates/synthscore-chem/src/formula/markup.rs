@@ -203,8 +203,8 @@ impl Cleaner {
             // LaTeX writes a dash as two hyphens.
             '-' if self.text.ends_with('-') && self.is_latex => {}
             '‐'..='―' | '−' | '⁻' | '₋' => self.put('-', level),
-            'ⁱ' | 'ⁿ' | 'ᵗ' | 'ˢ' => {
-                character.nfkc().for_each(|plain| self.put(plain, level))
+            'ⁱ' | 'ⁿ' | 'ᵗ' | 'ˢ' | 'ᴵ' | 'ⱽ' => {
+                character.nfkc().for_each(|plain| self.put(plain, Level::Super))
             }
             '⁄' | '∕' => self.put('/', level),
             '【' | '〔' => self.put('[', level),

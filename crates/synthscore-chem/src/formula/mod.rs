@@ -33,30 +33,36 @@ pub fn parse(input: &str) -> Result<Parsed, InputError> {
         let detail = format!("a formula can have at most {MAX_CHARACTERS} characters");
         return Err(InputError::new(InputCode::LimitExceeded, detail).at(MAX_CHARACTERS));
     }
-    let plain = grammar::read(input);
-    match &plain {
-        Ok(parsed) if !may_mean_more(input, parsed) => plain,
+    let mut plain = Parsed::default();
+    match grammar::read_into(input, &mut plain) {
+        Ok(()) if !may_mean_more(input, &plain) => Ok(plain),
         _ => parse_decorated(input),
     }
 }
 
 /// Whether text that spells elements may be a label or a short name too, as `Cu(5N)` and `KDP`
-/// are. It looks only at the ends, to cost plain formulas next to nothing.
+/// are. It looks only at the ends, and without branching, to cost plain formulas next to nothing.
 #[inline]
 fn may_mean_more(input: &str, parsed: &Parsed) -> bool {
-    let by_its_ends = match input.as_bytes() {
-        [b'0'..=b'9', ..] | [b'C' | b'H', b'P', b' ', ..] | [b'P', b'2', b'5', ..] => true,
-        [.., b'O', b'H'] | [.., b'O', b'H', b')'] => false,
-        [.., b')' | b']'] | [.., b'P', b'2', b'5'] | [.., b' ', b'N', _, b's'] => true,
-        [.., b' ' | b'A'..=b'Z', b'A'..=b'Z', b'A'..=b'Z'] => true,
-        [.., b' ', b'2'..=b'9', b'N'] => true,
-        [b'S', b'S', ..] | [b'B', b'i', b'2', b'2', ..] | [b'Y', b'1', b'2', b'3'] => true,
-        [b'A'..=b'Z', b'A'..=b'Z', b'A'..=b'Z', .., b'0'..=b'9', b'0'..=b'9'] => true,
-        [.., b'S', b'I', b')', _] | [.., b'O', b'B', b')', _] => true,
-        [b'T', b'i', b'6', b'A', ..] | [b'A', b'l', b'S', b'i', b'1', ..] => true,
-        _ => false,
+    let bytes = input.as_bytes();
+    let (Some(&[a, b, c]), Some(&[x, y, z])) = (bytes.first_chunk(), bytes.last_chunk()) else {
+        return false;
     };
-    by_its_ends || abbreviation::may_hide_in(input, &parsed.composition) || has_isotope(parsed)
+    let (is_capital, is_digit) = (u8::is_ascii_uppercase, u8::is_ascii_digit);
+    let is_one_of = |three: [u8; 3], list: &[&[u8; 3]]| {
+        list.iter().fold(false, |found, listed| found | (three == **listed))
+    };
+    let is_hydroxide = ([y, z] == *b"OH") | ([x, y, z] == *b"OH)");
+    let ends_in_label = matches!(z, b')' | b']')
+        | is_capital(&z) & (is_capital(&x) & is_capital(&y) | (x == b' '))
+        | is_one_of([x, y, z], &[b"P25", b"I)2", b"B)2", b"NPs", b"NCs", b"NSs", b"NWs"]);
+    let starts_with_label = is_digit(&a)
+        | is_capital(&a) & is_capital(&b) & is_capital(&c) & is_digit(&y) & is_digit(&z)
+        | is_one_of([a, b, c], &[b"CP ", b"HP ", b"P25", b"SS3", b"Y12"]);
+    (ends_in_label & !is_hydroxide | starts_with_label)
+        || acronym::spells_elements(input)
+        || abbreviation::may_hide_in(input, &parsed.composition)
+        || has_isotope(parsed)
 }
 
 /// A D or a T is as likely to be a letter of a short name as an isotope.

@@ -39,7 +39,9 @@ pub fn hint(text: &str, composition: &Composition) -> Option<Warning> {
             "the last amount has a zero where the letter O may be meant".into()
         }
         [.., b'P', b'o', b'4'] => "Po is polonium: phosphate is PO4".into(),
-        [_, .., b'A', b'c'] | [_, .., b'A', b'c', b'2'] => {
+        [b'K', b'A', b'c']
+        | [_, b'a' | b'i' | b'r', b'A', b'c']
+        | [_, b'a' | b'r', b'A', b'c', b'2'] => {
             "Ac was read as actinium: write acetate as OAc".into()
         }
         _ if bytes.iter().any(u8::is_ascii_lowercase) => return None,

@@ -22,12 +22,14 @@ const PHASES: &[&str] = &[
 /// Purity, form and supplier. A plural counts too.
 #[rustfmt::skip]
 const GRADES: &[&str] = &[
-    "acros", "activated", "aesar", "aladdin", "aldrich", "alfa", "analytical", "annealed", "approx",
+    "acros", "activated", "aesar", "aladdin", "aldrich", "alfa", "analytical", "anhyd", "annealed",
+    "approx",
     "assay", "basis", "battery", "bead", "black", "bulk", "calcined", "ceramic", "chip", "chunk",
     "coarse", "colloidal", "commercial", "crystal", "degussa", "dried", "dry", "dust", "electronic",
     "evonik", "extra", "film", "fine", "fisher", "flake", "foam", "foil", "fumed", "fused", "grade",
     "granular", "granule", "high", "ingot", "lump", "macklin", "merck", "mesoporous", "metal",
-    "min", "optical", "p.a", "particle", "pellet", "piece", "plate", "porous", "powder",
+    "min", "optical", "p.a", "particle", "pellet",
+    "phosphor", "piece", "plate", "porous", "powder",
     "precipitated", "pristine", "pure", "puriss", "purity", "purum", "reagent", "reagentplus",
     "red", "ribbon", "rod", "sheet", "shot", "sigma-aldrich", "single", "sinopharm", "sintered",
     "size", "sponge", "sputtering", "strem", "sublimed", "substrate", "target", "technical", "thin",
@@ -88,7 +90,7 @@ pub fn is_mineral(word: &str) -> bool {
 }
 
 pub fn is_grade(word: &str) -> bool {
-    let word = word.trim_end_matches('.');
+    let word = word.trim_end_matches(['.', ':']);
     let is_small =
         |size: &str| word.get(..size.len()).is_some_and(|w| w.eq_ignore_ascii_case(size));
     is_listed(GRADES, word)

@@ -54,7 +54,7 @@ fn labels_are_never_atoms() {
         ("KCl (ACS reagent, ≥99.0%)", "KCl"), ("MgO,99%", "MgO"), ("NaCl 99.5", "NaCl"),
         ("99.99% Y2O3", "Y2O3"), ("Fe powder, -325 mesh, 99.5% (metals basis)", "Fe"),
         ("Au NP", "Au"), ("Ag NWs", "Ag"), ("CeO2 (<25 nm)", "CeO2"), ("P25 TiO2", "TiO2"),
-        ("TiO2 P25", "TiO2"), ("CP Ti", "Ti"),
+        ("TiO2 P25", "TiO2"), ("CP Ti", "Ti"), ("MgO (purity: 99.9 wt%)", "MgO"),
     ]);
     assert_read("phase_ignored", &[
         ("VO2 (M1)", "VO2"), ("SiC(4H)", "SiC"), ("MoS2 (2H)", "MoS2"), ("Fe (BCC)", "Fe"),
@@ -113,7 +113,7 @@ fn what_only_looks_like_a_short_name_is_read_as_typed() {
         ("C[2]H[6]", "CH3"), ("Al(86)Si(106)O(384)", "Al43Si53O192"), ("Ba (CO3)", "BaCO3"),
         ("HoO (OH)", "HoO2H"), ("NaCsS(SCN)", "NaCsS2CN"),
     ]);
-    assert_read("recased", &[("BATiO3", "BaTiO3"), ("BACL2", "BaCl2")]);
+    assert_read("recased", &[("BATiO3", "BaTiO3"), ("BACL2", "BaCl2"), ("Ca(oh)2", "CaO2H2")]);
     assert_read("possible_typo", &[("NaAc", "AcNa"), ("BFO", "OFB")]);
 }
 
@@ -125,6 +125,8 @@ fn a_choice_is_named() {
         ("TiO2 (UV100)", 5, "label or atoms"),
         ("SS304", 0, "such as Fe"),
         ("Rh 10% Pt 90%", 0, "(wt%) or (at%)"),
+        ("NaCl halite", 5, "note"),
+        ("Cu(nic)2", 3, "no known label or ligand"),
         ("HCl (37%)", 7, "solution"),
         ("RuCl3 hydrate", 6, "water"),
         ("Si graphite", 3, "note"),
