@@ -169,7 +169,7 @@ fn no_shown_formula_is_taken_for_a_short_name() {
         (parse(&shown).map(|parsed| parsed.composition.reduced()) != Ok(composition))
             .then_some(shown)
     });
-    // Far more people mean the superconductor and acetic acid by these two.
-    let misread = misread.filter(|shown| !["YBCO", "AcOH"].contains(&shown.as_str()));
+    // Far more people mean acetic acid by this one.
+    let misread = misread.filter(|shown| shown != "AcOH");
     assert_eq!(Vec::from_iter(misread), [""; 0]);
 }
