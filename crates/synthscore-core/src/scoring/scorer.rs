@@ -73,6 +73,7 @@ pub fn check_unit(name: &str, value: Option<f64>) -> Result<(), InputError> {
 
 #[derive(Serialize)]
 #[serde(untagged)]
+#[expect(clippy::large_enum_variant, reason = "boxing would cost an allocation a row")]
 pub enum Score {
     Composition(CompositionScore),
     Molecule(MoleculeScore),
