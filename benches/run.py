@@ -300,9 +300,10 @@ def training() -> None:
     for model, name in [
         ("mpscore", "molecules/labels"),
         ("mpscore-plus", "molecules/labels"),
+        ("mpscore-general", "molecules/commerce"),
         ("synthnn", "compositions/known"),
         ("synthnn-plus", "compositions/known"),
-        ("ehull", "compositions/stability"),
+        ("ehull", "compositions/formation"),
     ]:
         ours = command("train", model, "--data", DATA)
         theirs = partial(peers.train_mpscore, DATA, 5)

@@ -37,7 +37,7 @@ pub enum InputCode {
     Excluded,
     /// A cage that cannot be built from its building blocks.
     CageFailed,
-    /// An XYZ, MOL or PDB file that cannot be read.
+    /// An XYZ, MOL, MOL2 or PDB file that cannot be read.
     InvalidStructure,
     InvalidTable,
     /// A table with more than one reading.

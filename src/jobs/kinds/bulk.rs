@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
+use strum::VariantArray;
 use synthscore_chem::diagnostic::InputError;
 use synthscore_core::scoring::{
     composition::{self, CompositionScore},
@@ -179,13 +180,12 @@ pub fn add_composition(table: &mut Columns, options: &ScoreOptions) {
     use composition::Include::*;
     columns!(table, CompositionScore: formula as Text, composition as Text, synthesizability, synthesizable, known);
     let included = options.included().unwrap_or_default();
-    for extra in <composition::Include as strum::VariantArray>::VARIANTS
-        .iter()
-        .filter(|extra| included.contains(*extra))
-    {
+    for extra in composition::Include::VARIANTS.iter().filter(|extra| included.contains(*extra)) {
         match extra {
             ChargeBalance => columns!(table, CompositionScore: charge_balance as Text),
-            Ehull => columns!(table, CompositionScore: ehull),
+            Ehull => {
+                columns!(table, CompositionScore: ehull, decomposition as Text, formation_energy, energy_source as Text)
+            }
             Hosts => columns!(table, CompositionScore: hosts as Text),
             Analogues => columns!(table, CompositionScore: analogues as Text),
             Embedding => columns!(table, CompositionScore: embedding as Text),

@@ -45,7 +45,7 @@ pub fn build(
     })
 }
 
-/// Measures the structure in an XYZ, MOL or PDB file.
+/// Measures the structure in an XYZ, MOL, MOL2 or PDB file.
 pub fn pores(file: &[u8]) -> Result<Pores, InputError> {
     isolated(|| cage::pores(&Structure::read(file)?))
 }
