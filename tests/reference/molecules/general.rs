@@ -77,7 +77,7 @@ fn cheap_diamines_lead_the_papers_precursors() {
     let mut ranked: Vec<_> = molecules.collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
     ranked.dedup();
-    for cheap in ["NC1CCCCC1N", "NCCCN", "NCCCCN", "NCCCCCCN", "NCc1cccc(CN)c1", "CC(N)CN"] {
+    for cheap in ["NC1CCCCC1N", "NCCCN", "NCCCCN", "NCCCCCCN", "NCc1cccc(CN)c1", "NCCNCCN"] {
         let rank = ranked.iter().position(|row| row.1 == parsed(cheap).graph_hash());
         assert!(rank.is_some_and(|rank| rank < 50), "{cheap}: {rank:?}");
     }

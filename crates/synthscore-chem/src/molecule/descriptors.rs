@@ -77,8 +77,6 @@ pub struct Symmetry {
     counts: [usize; 6],
     /// For each atom, whether it has four different neighbours.
     pub is_centre: SmallVec<[bool; 64]>,
-    /// As [`Graph::hash`].
-    pub hash: u64,
 }
 
 impl Symmetry {
@@ -108,7 +106,7 @@ impl Symmetry {
         }
         counts[1] -= repeated;
         counts[5] = is_centre.iter().filter(|&&is_centre| is_centre).count();
-        Self { counts, is_centre, hash: classes.into_iter().fold(0, u64::wrapping_add) }
+        Self { counts, is_centre }
     }
 
     /// The atoms that are like no other.

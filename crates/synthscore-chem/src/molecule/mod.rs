@@ -231,6 +231,11 @@ impl Molecule {
         profile::profile(&self.graph, environments)
     }
 
+    /// As `graph_hash`, but equal too where a hydrogen has moved between heteroatoms.
+    pub fn tautomer_hash(&self) -> u64 {
+        profile::tautomer_hash(&self.graph)
+    }
+
     /// Whether two different atoms carry like groups, as in a diamine, a diol or a dibromide.
     pub fn has_like_ends(&self) -> bool {
         groups::has_like_ends(&self.graph)

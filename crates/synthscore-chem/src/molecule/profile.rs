@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{
     descriptors::{self, DESCRIPTORS, Symmetry},
-    graph::{Atom, Bond, CARBON, Graph, OXYGEN, Order},
+    graph::{Atom, Bond, CARBON, Graph, OXYGEN, Order, mix},
     groups,
     morgan::{self, DistinctFragment, Environment},
 };
@@ -23,8 +23,6 @@ pub struct Profile {
     /// They start with the molecule's descriptors.
     pub counts: [u8; PROFILE],
     pub fragments: Vec<DistinctFragment>,
-    /// The molecule's `graph_hash`.
-    pub hash: u64,
     pub stereocentres: Stereocentres,
     /// The most rings that are fused, bridged or spiro-joined into one system.
     pub fused_rings: usize,
@@ -200,7 +198,6 @@ pub fn profile(graph: &Graph, environments: &[Environment]) -> Profile {
     Profile {
         counts,
         fragments,
-        hash: symmetry.hash,
         stereocentres: Stereocentres {
             all: centres().count(),
             in_rings: centres().filter(|(atom, _)| atom.in_ring).count(),
@@ -212,6 +209,29 @@ pub fn profile(graph: &Graph, environments: &[Environment]) -> Profile {
     }
 }
 
+/// A hash of what tautomers share: which atoms are bonded, the hydrogens of each carbon, and the
+/// number of the other hydrogens. Model files hold these, so it must never change.
+pub fn tautomer_hash(graph: &Graph) -> u64 {
+    const ROUNDS: usize = 5;
+    let label = |atom: &Atom| {
+        let fixed = if atom.element == CARBON { atom.hydrogens } else { 0 };
+        mix(u64::from(atom.isotope) << 16 | u64::from(atom.element) << 8 | u64::from(fixed))
+    };
+    let mut classes: PerAtom<[u64; 2]> = graph.atoms.iter().map(|atom| [label(atom), 0]).collect();
+    let classes = &mut classes[..];
+    for _ in 0..ROUNDS {
+        for [a, b] in graph.bonds.iter().map(|bond| bond.ends.map(usize::from)) {
+            classes[a][1] = classes[a][1].wrapping_add(classes[b][0]);
+            classes[b][1] = classes[b][1].wrapping_add(classes[a][0]);
+        }
+        for [class, around] in classes.iter_mut() {
+            *class = mix(class.rotate_left(17) ^ std::mem::take(around));
+        }
+    }
+    let hydrogens = graph.atoms.iter().map(|atom| u64::from(atom.hydrogens)).sum();
+    classes.iter().map(|class| class[0]).fold(mix(hydrogens), u64::wrapping_add)
+}
+
 #[cfg(test)]
 mod tests {
     use crate::molecule::{Hydrogens, Molecule};
@@ -221,8 +241,17 @@ mod tests {
         let environments = molecule.environments(2, Hydrogens::Implicit);
         let profile = molecule.profile(&environments);
         assert!(profile.counts.starts_with(&molecule.descriptors(&environments)));
-        assert_eq!(profile.hash, molecule.graph_hash());
         profile
+    }
+
+    #[test]
+    fn tautomers_share_a_hash_and_other_isomers_do_not() {
+        let hash = |smiles| Molecule::parse(smiles).unwrap().tautomer_hash();
+        assert_eq!(hash("CN(C)C(=N)NC(=N)N"), hash("CN(C)C(N)=NC(N)=N"));
+        assert_eq!(hash("Oc1ccccn1"), hash("O=c1cccc[nH]1"));
+        assert_ne!(hash("Oc1ccccn1"), hash("Oc1cccnc1"));
+        assert_ne!(hash("CC=CC"), hash("C=CCC"));
+        assert_ne!(hash("CN=NC"), hash("CNNC"));
     }
 
     #[test]

@@ -19,6 +19,8 @@ pub fn not_ordinary_organic(molecule: &Molecule) -> Option<&'static str> {
         Some("it has no carbon")
     } else if !molecule.elements().all(is_usual) {
         Some("it has a metal, or another element that is rare in organic molecules")
+    } else if molecule.warnings().iter().any(|warning| warning.code == "radical") {
+        Some("it is a radical")
     } else {
         (molecule.atom_count() > MAX_ATOMS).then_some("it has more than 100 atoms")
     }

@@ -59,7 +59,7 @@ pub struct General {
     pub(crate) gate: Part,
     pub(crate) chemists: Part,
     pub(crate) routes: Part,
-    /// The graph hashes of the simple substances on inventories.
+    /// The tautomer hashes of the simple substances on inventories.
     pub(crate) listed: FxHashSet<u64>,
     pub(crate) adjustment: Option<Adjustment>,
     /// That of each fragment of the vocabulary, which saves a search for it.
@@ -134,7 +134,7 @@ impl FragmentModel for General {
         let whole = self.features(&profile, None);
         // The weight stays that of the whole molecule, so that an explanation is of difficulty.
         let weight = ((self.gate.log_odds(&whole) - GATE[0]) / (GATE[1] - GATE[0])).clamp(0.0, 1.0);
-        let is_doubtful = self.listed.contains(&profile.hash).then(|| {
+        let is_doubtful = self.listed.contains(&molecule.tautomer_hash()).then(|| {
             let groups = molecule.groups();
             profile.repeats_a_group && groups.amines.max(groups.aldehydes) < 2
         });

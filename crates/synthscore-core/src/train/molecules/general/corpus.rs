@@ -19,7 +19,7 @@ use crate::{
 pub struct Entry {
     pub molecule: Molecule,
     pub inputs: Inputs,
-    /// Its `graph_hash`.
+    /// Its `tautomer_hash`.
     pub hash: u64,
     pub hard: bool,
     pub fold: u8,
@@ -32,7 +32,7 @@ impl Entry {
         let familiarities: Vec<_> = fragments.iter().map(|it| Familiarity::of(it.id)).collect();
         let dense = features::dense(&profile, fragments, &familiarities);
         let inputs = Inputs::new(&dense, fragments.iter().map(|it| (it.id, it.count)));
-        Self { molecule, inputs, hash: profile.hash, hard, fold }
+        Self { hash: molecule.tautomer_hash(), molecule, inputs, hard, fold }
     }
 }
 
@@ -105,7 +105,8 @@ fn substances(path: &Path) -> anyhow::Result<Vec<Entry>> {
         // Mixtures and most salts of metals are no one molecule.
         let molecule = Molecule::parse(&smiles).ok()?;
         let (profile, atoms) = (profile(&molecule), molecule.atom_count());
-        let (hard, fold) = (is_intricate(&profile, atoms), profile.hash % u64::from(FOLDS));
+        let (hard, fold) =
+            (is_intricate(&profile, atoms), molecule.tautomer_hash() % u64::from(FOLDS));
         let easy = listed == 1 && is_simple(&profile, atoms);
         (easy || hard).then(|| Entry::new(molecule, hard, fold as u8))
     };

@@ -41,7 +41,7 @@ const ROUTES: Settings =
 /// The model of every structure but those `left_out`, and those of the test sets.
 pub fn fit(corpus: &Corpus, left_out: &FxHashSet<u64>, seed: u64) -> anyhow::Result<General> {
     let tested = corpus.test_sets.iter().flat_map(|(_, rows)| rows);
-    let tested: FxHashSet<_> = tested.map(|(molecule, _)| molecule.graph_hash()).collect();
+    let tested: FxHashSet<_> = tested.map(|(molecule, _)| molecule.tautomer_hash()).collect();
     let is_kept = |entry: &&Entry| !left_out.contains(&entry.hash) && !tested.contains(&entry.hash);
     let labels = || corpus.labels.iter().filter(is_kept);
     let routes = || corpus.routes.iter().flatten().filter(is_kept);

@@ -31,8 +31,8 @@ const DESCRIPTION: &str = "How hard an organic molecule is to make. For cores wi
 const EVALUATION: &str = "Over five folds, each scored by the recipe fitted without its \
     structures. Measures that name no other set are for the verdict easy on the chemists' labels. \
     The figures on substances are with those left out of the index of listed ones too. TS1 and \
-    TS3 were scored by this model, which was fitted without their structures. The threshold is \
-    even odds.";
+    TS3 were scored by this model, which was fitted without their structures, before those were \
+    added to the index. The threshold is even odds.";
 /// The AUROC of GASA (Yu et al. 2022).
 const GASA: [(&str, f64); 2] = [("TS1", 1.0), ("TS3", 0.849)];
 
@@ -41,7 +41,7 @@ pub struct Withheld(General);
 
 impl Withheld {
     pub fn fit(corpus: &Corpus, left_out: &[Molecule], seed: u64) -> anyhow::Result<Self> {
-        Ok(Self(fit(corpus, &left_out.iter().map(Molecule::graph_hash).collect(), seed)?))
+        Ok(Self(fit(corpus, &left_out.iter().map(Molecule::tautomer_hash).collect(), seed)?))
     }
 
     pub fn model(&self) -> MoleculeModel {
@@ -124,7 +124,7 @@ fn train_and_measure(options: &TrainOptions) -> anyhow::Result<(Vec<u8>, Vec<Fig
     let corpus = Corpus::read(&options.data)?;
     let held_out = HeldOut::new(&corpus, options)?;
     options.progress.set_message("Fitting on everything");
-    let model = fit(&corpus, &FxHashSet::default(), options.seed)?;
+    let mut model = fit(&corpus, &FxHashSet::default(), options.seed)?;
 
     let rows: Vec<_> = (corpus.labels.iter())
         .map(|entry| Row { molecule: &entry.molecule, hard: entry.hard, fold: entry.fold })
@@ -136,6 +136,8 @@ fn train_and_measure(options: &TrainOptions) -> anyhow::Result<(Vec<u8>, Vec<Fig
         card.metrics.insert(metric_name(&measure), value);
         figures.push(Figure { model: options.id.clone(), measure, value, paper });
     }
+    // The test sets are measured, so the few listed substances in them can be known as listed.
+    model.listed = listed(corpus.substances.iter());
     let (searches, simple) = (corpus.routes.iter().flatten().count(), model.listed.len());
     let intricate = corpus.substances.iter().filter(|entry| entry.hard).count();
     card.training_data += &format!(
