@@ -134,3 +134,8 @@ impl ChargeSummary {
 pub fn presence(fraction: f32) -> f32 {
     (fraction * 25.0).min(1.0)
 }
+
+/// The charge and the rarity of each of an element's states other than zero, the likeliest first.
+pub fn charges(element: Element) -> impl Iterator<Item = (f32, f32)> + Clone {
+    states(element).iter().map(|state| (f32::from(state.charge), state.rarity()))
+}

@@ -81,6 +81,15 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// With room for this many rows of so many dense inputs, and a few sparse ones each.
+    pub fn with_capacity(rows: usize, width: usize) -> Self {
+        Self {
+            dense: Vec::with_capacity(rows * width),
+            sparse: Vec::with_capacity(16 * rows),
+            ends: Vec::with_capacity(rows),
+        }
+    }
+
     /// Adds a row. Sparse inputs are numbered from 0, and a repeated one adds up.
     pub fn push(&mut self, dense: &[f32], sparse: impl IntoIterator<Item = (usize, f32)>) {
         self.dense.extend_from_slice(dense);

@@ -33,10 +33,8 @@ pub struct SetBatch {
 impl SetBatch {
     /// With room for this many members.
     pub fn with_capacity(members: usize, shape: SetShape) -> Self {
-        let mut batch = Self::default();
-        batch.members.dense.reserve(members * shape.member_dense);
-        batch.members.sparse.reserve(16 * members);
-        batch.members.ends.reserve(members);
+        let mut batch =
+            Self { members: Batch::with_capacity(members, shape.member_dense), ..Self::default() };
         batch.weights.reserve(members);
         batch.wholes.reserve(members * shape.whole);
         batch

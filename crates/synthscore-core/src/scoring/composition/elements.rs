@@ -2,10 +2,21 @@
 //!
 //! Trained models depend on these tables, so a change to them needs new recipes.
 
+use std::ops::RangeInclusive;
+
 use synthscore_chem::{charge::is_metal, element::Element};
 
 pub const FAMILIES: usize = 23;
 pub const PROPERTIES: usize = 4;
+
+// The families that rules name.
+pub const ALKALI_METALS: usize = 1;
+pub const RARE_EARTHS: usize = 4;
+/// From titanium's group to the platinum metals.
+pub const TRANSITION_METALS: RangeInclusive<usize> = 6..=10;
+/// The groups of silicon, phosphorus and sulfur.
+pub const COVALENT: [usize; 3] = [15, 17, 19];
+pub const HALOGENS: [usize; 2] = [20, 21];
 
 /// Covalent radii in pm, as in Magpie.
 #[rustfmt::skip]

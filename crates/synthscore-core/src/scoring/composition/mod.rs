@@ -2,27 +2,20 @@
 
 mod answer;
 pub mod describe;
-mod elements;
+pub(crate) mod elements;
 pub mod explore;
 pub(crate) mod hull;
+pub(crate) mod mixture;
 pub(crate) mod model;
 pub mod plus;
 pub mod published;
+pub(crate) mod synthnn;
+pub(crate) mod synthnn_plus;
 #[cfg(test)]
 mod tests;
 
 pub use answer::{CompositionScore, CompositionScorer, Include};
 pub use explore::{Exploration, ExploreRequest, Stoichiometry};
 pub use hull::HullModel;
-pub use model::CompositionModel;
-pub use model::Share;
+pub use model::{CompositionModel, Predictor, Share};
 pub use plus::analogues::{Analogue, Relation};
-
-/// The recipes that these models' cards name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Recipe {
-    SynthnnPlus,
-    Synthnn,
-    SynthnnPublished,
-}

@@ -3,12 +3,13 @@
 use anyhow::{Context, ensure};
 use ndarray::Array2;
 
-use super::CompositionModel;
+use super::{Predictor, synthnn::Synthnn};
 use crate::ml::{
     card::Card,
     network::{Activation, Layer, Network},
 };
 
+pub const ID: &str = "synthnn-published";
 pub const URL: &str = "https://raw.githubusercontent.com/antoniuk1/SynthNN/\
     93b6041e5eb06318c38e1dd2ceb5eeb14e6a9fb8/Trained_models/Paper_final_model";
 
@@ -58,8 +59,8 @@ pub fn convert(files: &[Vec<u8>]) -> anyhow::Result<Vec<u8>> {
         layers.push(Layer::new(weights.view(), &bias.column(0).to_vec(), activation)?);
     }
     let card = Card {
-        id: "synthnn-published".into(),
-        recipe: "synthnn-published".into(),
+        id: ID.into(),
+        recipe: ID.into(),
         description: "SynthNN with the weights that its authors published.".into(),
         threshold: 0.5,
         training_data: "53,594 ICSD compositions (October 2020), against generated ones.".into(),
@@ -70,7 +71,7 @@ pub fn convert(files: &[Vec<u8>]) -> anyhow::Result<Vec<u8>> {
         metrics: Default::default(),
         by_threshold: Vec::new(),
     };
-    Ok(CompositionModel::Synthnn(Network::new(layers)?).encode(&card)?)
+    Ok(Synthnn(Network::new(layers)?).encode(&card)?)
 }
 
 fn matrix(file: &[u8]) -> anyhow::Result<Array2<f32>> {

@@ -8,7 +8,9 @@ use super::{
     Random,
     corpus::{Corpus, Seen, is_in_paper_domain},
 };
-use crate::scoring::composition::plus::catalogue::Catalogue;
+use crate::scoring::composition::{
+    mixture::valence::has_too_many_anions, plus::catalogue::Catalogue,
+};
 
 /// Draws before a generator gives up, as it must when a short list leaves nothing free.
 const ATTEMPTS: usize = 50;
@@ -34,6 +36,10 @@ pub enum Change {
     Ratio,
     /// The elements, with coefficients from 1 to this, as when a system is explored.
     Amounts(u32),
+    /// The elements, with one or two of them far over or under what their sites hold.
+    Stuffed,
+    /// The elements, with more oxygen or halogen than any oxidation states can balance.
+    Anions,
 }
 
 /// Where new elements come from.
@@ -62,7 +68,7 @@ pub struct Decoys<'a> {
 impl<'a> Decoys<'a> {
     pub fn new(corpus: &'a Corpus) -> Self {
         let mut listed = Seen::default();
-        listed.extend(corpus.made.iter().chain(&corpus.doped));
+        listed.extend(corpus.listed());
         let of_size = |small| {
             let rows = corpus.made.iter().filter(|row| is_in_paper_domain(row) == small);
             rows.flat_map(Reduced::counts).map(|slot| slot.0).collect()
@@ -90,6 +96,11 @@ impl<'a> Decoys<'a> {
     ) -> Option<Reduced> {
         let decoy = self.unlisted(|| self.changed(parent, change, draw, rng));
         decoy.filter(|decoy| !self.withheld.contains(decoy))
+    }
+
+    /// Whether a row is neither made nor withheld.
+    pub fn is_free(&self, row: &Reduced) -> bool {
+        !self.listed.contains(row) && !self.withheld.contains(row)
     }
 
     /// Whether a decoy drawn beside this row turns out to be withheld.
@@ -123,24 +134,6 @@ impl<'a> Decoys<'a> {
             Some(slots)
         });
         doped.filter(|doped| !self.withheld.contains(doped))
-    }
-
-    /// A solid solution of the host and a known compound that differs from it in one element.
-    pub fn blend(&self, host: &Reduced, known: &Catalogue, rng: &mut Random) -> Option<Reduced> {
-        let counts = host.counts();
-        let blend = self.unlisted(|| {
-            let slot = rng.random_range(0..counts.len());
-            let (owner, count) = counts[slot];
-            let guests: Vec<_> = known.fillers(counts, slot).collect();
-            let guest = *guests.choose_weighted(rng, |&e| known.share(owner, e).powi(2)).ok()?;
-            // Halves and quarters are left out, since they stand for ordered compounds.
-            let parts = *[100, 150, 200, 300, 350, 400].choose(rng)?;
-            let mut slots = in_parts(host)?;
-            slots[slot].1 -= parts * count;
-            slots.push((guest, parts * count));
-            Some(slots)
-        });
-        blend.filter(|blend| !self.withheld.contains(blend))
     }
 
     fn unlisted(&self, mut attempt: impl FnMut() -> Option<Slots>) -> Option<Reduced> {
@@ -178,6 +171,14 @@ impl<'a> Decoys<'a> {
                 (!is_dopant).then(|| redraw(&slots, |element| element == leaving, pool, rng))?
             }
             Change::Ratio => self.other_ratio(slots, rng),
+            Change::Stuffed => stuffed(slots, rng),
+            Change::Anions => {
+                let count = &mut slots.last_mut()?.1;
+                let more = (*count as f32 * rng.random_range(0.1..1.2f32).powi(2)).ceil() as u32;
+                *count = count.checked_add(more.max(rng.random_range(1..=3)))?;
+                let row = Reduced::from_counts(slots.iter().copied());
+                has_too_many_anions(&row, 0.12).then_some(slots)
+            }
         }
     }
 
@@ -198,6 +199,30 @@ impl<'a> Decoys<'a> {
         slots.iter_mut().zip(other.counts()).for_each(|(slot, other)| slot.1 = other.1);
         Some(slots)
     }
+}
+
+/// An alloy stays an alloy in any ratio, and alkali metals and hydrogen come and go: both are spared.
+fn stuffed(mut slots: Slots, rng: &mut Random) -> Option<Slots> {
+    let atoms: f32 = slots.iter().map(|slot| slot.1 as f32).sum();
+    let non_metals: f32 = slots.iter().filter(|slot| !is_metal(slot.0)).map(|s| s.1 as f32).sum();
+    if non_metals < 0.2 * atoms || atoms > 1e8 {
+        return None;
+    }
+    let (mut moved, is_added) = (0.0, rng.random_bool(0.7));
+    for _ in 0..rng.random_range(1..=2) {
+        let (element, count) = slots.choose_mut(rng)?;
+        let before = *count as f32;
+        let after = if is_added {
+            before + atoms * rng.random_range(0.06..0.3)
+        } else if matches!(element.symbol(), "H" | "Li" | "Na" | "K" | "Rb" | "Cs") {
+            return None;
+        } else {
+            before * rng.random_range(0.25..0.65)
+        };
+        *count = (after + 0.5) as u32;
+        moved += (*count as f32 - before).abs();
+    }
+    (moved > 0.06 * atoms && slots.iter().all(|slot| slot.1 > 0)).then_some(slots)
 }
 
 /// The counts in thousandths, unless they are that fine already.

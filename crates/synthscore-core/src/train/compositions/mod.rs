@@ -3,200 +3,151 @@
 //! Every figure comes from a model that saw none of the rows it is measured on. The model that is
 //! kept is a second one, fitted on everything.
 
-pub(super) mod corpus;
+pub(super) mod benchmark;
+mod compounds;
+pub(crate) mod corpus;
 pub(crate) mod data;
 mod decoys;
-pub(super) mod exam;
+mod junk;
+mod lines;
+mod mixtures;
 mod own;
-mod plus;
+pub(crate) mod plus;
 pub(super) mod report;
-pub(super) mod run;
-mod synthnn;
+pub(crate) mod run;
+mod sharing;
+pub(crate) mod synthnn;
 #[cfg(test)]
 mod tests;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::Context;
 use serde::Serialize;
 
 use super::{Figure, TrainOptions};
 use crate::{
     ml::card::Card,
-    scoring::composition::{CompositionModel, Recipe, published},
+    scoring::composition::{CompositionModel, published},
 };
-use corpus::{Corpus, is_in_paper_domain};
-use data::{Study, ensure_enough};
-use exam::PAPER_SET;
+use corpus::Corpus;
+use data::Study;
 use report::THRESHOLD;
 use run::{Run, search};
-use synthnn::MAX_COEFFICIENT;
 
-pub(super) type Random = rand_pcg::Pcg64Mcg;
+pub(crate) type Random = rand_pcg::Pcg64Mcg;
 
 pub(super) const FITTING: &str = "Fitting without the test rows";
 pub(super) const FITTING_BOTH: &str = "Fitting with and without the test rows";
 
-/// The bytes of a model file, whose card holds the held-out figures.
-pub fn train(recipe: Recipe, options: &TrainOptions) -> anyhow::Result<Vec<u8>> {
-    Method::of(recipe)?.train(options)
+/// A recipe for synthesizability, as its settings.
+pub(crate) trait Method: Copy + Serialize + Sync {
+    const ID: &str;
+    /// What its files' cards say.
+    const RECIPE: &str;
+
+    /// The default settings. It also readies the data for this recipe, or refuses it.
+    fn prepare(study: &mut Study, options: &TrainOptions) -> anyhow::Result<Self>;
+
+    fn fit(&self, corpus: &Corpus, run: Run) -> CompositionModel;
+
+    /// Other settings for a search to try.
+    fn varied(self, rng: &mut Random) -> Self;
+
+    /// Whether a search judges settings on this set of the benchmark.
+    fn is_judged_on(_set: &str) -> bool {
+        true
+    }
+
+    fn summary(corpus: &Corpus) -> Summary;
 }
 
-/// As [`train`] for `synthnn`, with decoys whose coefficients run to another limit than 20.
-pub fn train_synthnn(options: &TrainOptions) -> anyhow::Result<Vec<u8>> {
-    let max_coefficient = options.max_coefficient.unwrap_or(MAX_COEFFICIENT);
-    ensure!((2..=100).contains(&max_coefficient), "the largest coefficient is from 2 to 100");
-    Method::Synthnn(synthnn::Settings::new(max_coefficient)).train(options)
+/// The parts of a card that are particular to a recipe.
+pub(crate) struct Summary {
+    description: &'static str,
+    domain: &'static str,
+    training_data: String,
+    credit: &'static [&'static str],
+}
+
+/// The bytes of a model file, whose card holds the held-out figures.
+pub(crate) fn train<M: Method>(options: &TrainOptions) -> anyhow::Result<Vec<u8>> {
+    let (method, study) = prepare::<M>(options)?;
+    options.progress.set_message(FITTING_BOTH);
+    let fit = |corpus| method.fit(corpus, Run::new(options));
+    let (card, model) =
+        rayon::join(|| card(&method, &fit(&study.train), &study, options), || fit(&study.all));
+    Ok(model.encode(&card?)?)
 }
 
 /// Fits a recipe without the test rows and measures it, with the charge-balance baseline last.
-///
-/// `synthnn-published` cannot be fitted, so `installed` is measured in its place.
-pub fn evaluate(
-    recipe: Recipe,
-    options: &TrainOptions,
-    installed: Option<&CompositionModel>,
-) -> anyhow::Result<Vec<Figure>> {
-    if recipe == Recipe::SynthnnPublished {
-        let model = installed.context("`synthscore models fetch synthnn-published` installs it")?;
-        let study = Study::read(options)?;
-        // Its authors trained it on most known compounds, and nothing can take them out again.
-        let figures = report::figures("synthnn-published (not held out)", model, &study);
-        return Ok([figures, report::charge_balance(&study)].concat());
-    }
-    let (method, study) = Method::of(recipe)?.prepare(options)?;
+pub(crate) fn evaluate<M: Method>(options: &TrainOptions) -> anyhow::Result<Vec<Figure>> {
+    let (method, study) = prepare::<M>(options)?;
     options.progress.set_message(FITTING);
-    let (name, run) = (method.name(), Run::new(options));
+    let run = Run::new(options);
     let (mut figures, later) = rayon::join(
-        || report::figures(name, &method.fit(&study.train, run), &study),
-        || report::later_discoveries(name, &method, &study, run),
+        || report::figures(M::ID, &method.fit(&study.train, run), &study),
+        || report::later_discoveries(M::ID, |corpus| method.fit(corpus, run), &study, run.seed),
     );
     figures.extend(later.into_iter().chain(report::charge_balance(&study)));
     Ok(figures)
 }
 
-/// A recipe for synthesizability, with its settings.
-#[derive(Clone, Copy, Serialize)]
-#[serde(untagged)]
-enum Method {
-    Synthnn(synthnn::Settings),
-    Plus(plus::Settings),
+/// As [`evaluate`], for a model that cannot be fitted again.
+pub(crate) fn measure(
+    name: &str,
+    model: &CompositionModel,
+    options: &TrainOptions,
+) -> anyhow::Result<Vec<Figure>> {
+    let study = Study::read(options)?;
+    Ok([report::figures(name, model, &study), report::charge_balance(&study)].concat())
 }
 
-impl Method {
-    fn of(recipe: Recipe) -> anyhow::Result<Self> {
-        match recipe {
-            Recipe::Synthnn => Ok(Self::Synthnn(synthnn::Settings::new(MAX_COEFFICIENT))),
-            Recipe::SynthnnPlus => Ok(Self::Plus(plus::Settings::default())),
-            _ => bail!(
-                "the composition models that can be trained are synthnn-plus, synthnn and ehull"
-            ),
-        }
+/// Reads the data and, if asked, searches for settings on a part of its training rows.
+fn prepare<M: Method>(options: &TrainOptions) -> anyhow::Result<(M, Study)> {
+    let mut study = Study::read(options)?;
+    let default = M::prepare(&mut study, options)?;
+    if options.search.is_none() {
+        return Ok((default, study));
     }
+    let (rest, mut validation) = study.train.split(options.seed);
+    validation.0.retain(|set| M::is_judged_on(&set.name));
+    let score = |method: &M, run: Run| {
+        let model = method.fit(&rest, run);
+        let scores = validation.0.iter().map(|set| set.curve(&model).average_precision());
+        scores.sum::<f64>() / validation.0.len() as f64
+    };
+    Ok((search(options, default, |rng| default.varied(rng), score), study))
+}
 
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Synthnn(_) => "synthnn",
-            Self::Plus(_) => "synthnn-plus",
-        }
-    }
-
-    fn fit(&self, corpus: &Corpus, run: Run) -> CompositionModel {
-        match self {
-            Self::Synthnn(settings) => settings.fit(corpus, run),
-            Self::Plus(settings) => settings.fit(corpus, run),
-        }
-    }
-
-    fn varied(self, rng: &mut Random) -> Self {
-        match self {
-            Self::Synthnn(settings) => Self::Synthnn(settings.varied(rng)),
-            Self::Plus(settings) => Self::Plus(settings.varied(rng)),
-        }
-    }
-
-    /// Reads the data and, if asked, searches for settings on a part of its training rows.
-    fn prepare(self, options: &TrainOptions) -> anyhow::Result<(Self, Study)> {
-        let study = Study::read(options)?;
-        if let Self::Synthnn(_) = self {
-            let usable = study.all.made.iter().filter(|row| is_in_paper_domain(row)).count();
-            ensure_enough(usable, "distinct compounds of two to four elements")?;
-        }
-        if options.search.is_none() {
-            return Ok((self, study));
-        }
-        let (rest, mut validation) = study.train.split(options.seed);
-        validation.0.retain(|set| matches!(self, Self::Plus(_)) || set.name == PAPER_SET);
-        let merit = |method: &Self, run: Run| {
-            let model = method.fit(&rest, run);
-            let scores = validation.0.iter().map(|set| set.curve(&model).average_precision());
-            scores.sum::<f64>() / validation.0.len() as f64
-        };
-        Ok((search(options, self, |rng| self.varied(rng), merit), study))
-    }
-
-    fn train(self, options: &TrainOptions) -> anyhow::Result<Vec<u8>> {
-        let (method, study) = self.prepare(options)?;
-        options.progress.set_message(FITTING_BOTH);
-        let fit = |corpus| method.fit(corpus, Run::new(options));
-        let (card, model) =
-            rayon::join(|| method.card(&fit(&study.train), &study, options), || fit(&study.all));
-        Ok(model.encode(&card?)?)
-    }
-
-    fn card(
-        &self,
-        held_out: &CompositionModel,
-        study: &Study,
-        options: &TrainOptions,
-    ) -> anyhow::Result<Card> {
-        let Corpus { made, doped, theoretical, .. } = &study.all;
-        let mut credit = [&[published::CREDIT.into()], &study.credit[..]].concat();
-        let (recipe, summary, domain, training_data) = match self {
-            Self::Synthnn(_) => (
-                Recipe::Synthnn,
-                "The SynthNN paper's recipe: a learned element embedding and two tanh layers.",
-                published::DOMAIN,
-                format!(
-                    "{} made compounds, against generated ones.",
-                    made.iter().filter(|row| is_in_paper_domain(row)).count()
-                ),
-            ),
-            Self::Plus(_) => {
-                credit.push(data::TABLES.into());
-                (
-                    Recipe::SynthnnPlus,
-                    "A set network over the elements, their charges and the known analogues.",
-                    "Two to nine elements from H to Pu, in whole or fractional amounts.",
-                    format!(
-                        "{} made and {} doped compositions, against {} computed and many generated ones.",
-                        made.len(),
-                        doped.len(),
-                        theoretical.len()
-                    ),
-                )
-            }
-        };
-        let set = study.exam.0.first().context("no decoys can be generated from these rows")?;
-        let (curve, figures) = (set.curve(held_out), report::figures(self.name(), held_out, study));
-        Ok(Card {
-            id: options.id.clone(),
-            recipe: recipe.to_string(),
-            description: format!("{summary} {}", provenance(self, options)),
-            threshold: THRESHOLD,
-            training_data,
-            domain: domain.into(),
-            credit,
-            evaluation: format!(
-                "From a second model that saw no test row. Precision and recall by threshold are \
-                 for {} made compounds among {} decoys of the set {}. Some decoys can be made, so \
-                 precision is a lower bound.",
-                set.made.len(),
-                set.others.len(),
-                set.name
-            ),
-            metrics: figures.into_iter().map(|figure| (figure.measure, figure.value)).collect(),
-            by_threshold: (1..20).map(|step| curve.at_threshold(f64::from(step) / 20.0)).collect(),
-        })
-    }
+fn card<M: Method>(
+    method: &M,
+    held_out: &CompositionModel,
+    study: &Study,
+    options: &TrainOptions,
+) -> anyhow::Result<Card> {
+    let Summary { description, domain, training_data, credit } = M::summary(&study.all);
+    let data_credit = study.credit.iter().map(String::as_str);
+    let credit = [published::CREDIT].into_iter().chain(data_credit).chain(credit.iter().copied());
+    let set = study.benchmark.0.first().context("no decoys can be generated from these rows")?;
+    let (curve, figures) = (set.curve(held_out), report::figures(M::ID, held_out, study));
+    Ok(Card {
+        id: options.id.clone(),
+        recipe: M::RECIPE.into(),
+        description: format!("{description} {}", provenance(method, options)),
+        threshold: THRESHOLD,
+        training_data,
+        domain: domain.into(),
+        credit: credit.map(String::from).collect(),
+        evaluation: format!(
+            "From a second model that saw no test row. Precision and recall by threshold are for \
+             {} made compounds among {} decoys of the set {}. Some decoys can be made, so \
+             precision is a lower bound.",
+            set.made.len(),
+            set.others.len(),
+            set.name
+        ),
+        metrics: figures.into_iter().map(|figure| (figure.measure, figure.value)).collect(),
+        by_threshold: (1..20).map(|step| curve.at_threshold(f64::from(step) / 20.0)).collect(),
+    })
 }
 
 /// What it takes to fit the same model again.

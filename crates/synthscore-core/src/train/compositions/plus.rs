@@ -1,239 +1,64 @@
-//! The recipe of `synthnn-plus`: made rows against six kinds of others, with cross-fitted analogues.
+//! The recipe of `synthnn-plus`: first its network of compounds, then that of their mixtures.
 
-use ndarray::{Array2, ArrayView2};
-use rand::prelude::*;
 use serde::Serialize;
-use synthscore_chem::composition::Reduced;
 
 use super::{
-    Random,
+    Method, Random, Summary, compounds,
     corpus::Corpus,
-    decoys::{Change, Decoys, Draw},
-    run::{Run, one_of},
+    data::{self, Study},
+    mixtures,
+    run::Run,
 };
 use crate::{
-    ml::network::{
-        learn::Step,
-        set::{SetBatch, SetLearner, SetNetwork},
-    },
-    scoring::composition::{
-        CompositionModel,
-        plus::{KINDS, SynthnnPlus, catalogue::Catalogue, features},
-    },
+    scoring::composition::{CompositionModel, synthnn_plus::SynthnnPlus},
+    train::TrainOptions,
 };
 
-/// A batch takes its made rows from one fold and its analogues from the others, so that no row
-/// sees itself.
-const FOLDS: usize = 20;
-/// The share of compounds and their decoys that is lightly doped, keeping its label.
-const DOPED_SHARE: f64 = 0.08;
-
-/// The network's outputs.
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Made,
-    Random,
-    Pattern,
-    Swap,
-    Ratio,
-    Theoretical,
-    WrongDoped,
-}
-
-/// The score is the chance of "made" among candidates with these shares of each [`Kind`].
-const MIX: [f32; KINDS] = [1.0, 0.5, 0.1, 0.33, 0.14, 0.2, 0.09];
-/// Added to the logit of a kind that the data has none of.
-const NEVER: f32 = -50.0;
-
-/// Where an example starts.
-#[derive(Clone, Copy, PartialEq)]
-enum Source {
-    /// A compound that the batch's catalogue lacks.
-    Unseen,
-    /// Such a compound, or at times one that the catalogue holds, as when a user varies a known one.
-    Parent,
-    /// Any compound.
-    Listed,
-    /// Any compound, doped lightly.
-    Host,
-    /// Any compound, mixed with one of its analogues.
-    Blend,
-    /// One element of a compound, on its own.
-    Element,
-    Doped,
-    Theoretical,
-}
-
-const MADE_A_BATCH: usize = 96;
-
-/// How many of what go into one batch.
-type Portion = (usize, Kind, Source, Option<(Change, Draw)>);
-
-#[rustfmt::skip]
-const BATCH: [Portion; 22] = [
-    (MADE_A_BATCH, Kind::Made, Source::Unseen, None),
-    (6, Kind::Made, Source::Host, None),
-    (5, Kind::Made, Source::Blend, None),
-    (1, Kind::Made, Source::Element, None),
-    (25, Kind::Made, Source::Doped, None),
-    (48, Kind::Random, Source::Unseen, Some((Change::Random(20), Draw::Prevalent))),
-    (24, Kind::Random, Source::Unseen, Some((Change::Random(10), Draw::Prevalent))),
-    (6, Kind::Random, Source::Unseen, Some((Change::Random(20), Draw::Uniform))),
-    (48, Kind::Pattern, Source::Unseen, Some((Change::Pattern, Draw::Prevalent))),
-    (8, Kind::Pattern, Source::Unseen, Some((Change::Pattern, Draw::Uniform))),
-    (256, Kind::Swap, Source::Parent, Some((Change::Swap, Draw::Prevalent))),
-    (8, Kind::Swap, Source::Parent, Some((Change::Swap, Draw::Uniform))),
-    (28, Kind::Ratio, Source::Unseen, Some((Change::Ratio, Draw::Prevalent))),
-    (16, Kind::Ratio, Source::Listed, Some((Change::Ratio, Draw::Prevalent))),
-    (10, Kind::Ratio, Source::Listed, Some((Change::Amounts(8), Draw::Prevalent))),
-    (10, Kind::Ratio, Source::Listed, Some((Change::Amounts(20), Draw::Prevalent))),
-    (8, Kind::Ratio, Source::Doped, Some((Change::Amounts(8), Draw::Prevalent))),
-    (64, Kind::Theoretical, Source::Theoretical, None),
-    (60, Kind::WrongDoped, Source::Doped, Some((Change::Cations, Draw::Doped))),
-    (5, Kind::WrongDoped, Source::Doped, Some((Change::Cations, Draw::Uniform))),
-    (10, Kind::WrongDoped, Source::Doped, Some((Change::Swap, Draw::Doped))),
-    (10, Kind::WrongDoped, Source::Doped, Some((Change::Swap, Draw::Uniform))),
-];
-
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Settings {
-    pub member: [usize; 2],
-    pub head: [usize; 2],
-    pub rate: f32,
-    pub weight_decay: f32,
-    pub dropout: f32,
-    /// The share of swaps whose parent is in the catalogue.
-    pub seen_parents: f64,
-    /// Passes over the made rows.
-    pub epochs: f32,
+    pub(super) compounds: compounds::Settings,
+    pub(super) mixtures: mixtures::Settings,
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            member: [96, 64],
-            head: [96, 48],
-            rate: 4e-3,
-            weight_decay: 0.1,
-            dropout: 0.1,
-            seen_parents: 0.12,
-            epochs: 20.0,
-        }
-    }
-}
+impl Method for Settings {
+    const ID: &str = "synthnn-plus";
+    const RECIPE: &str = "synthnn-plus-2";
 
-impl Settings {
-    pub fn varied(self, rng: &mut Random) -> Self {
-        Self {
-            member: [one_of(rng, [64, 96, 128]), one_of(rng, [32, 64, 96])],
-            head: [one_of(rng, [64, 96, 128]), one_of(rng, [32, 48, 64])],
-            rate: one_of(rng, [2e-3, 4e-3, 8e-3]),
-            weight_decay: one_of(rng, [0.03, 0.1, 0.3]),
-            dropout: one_of(rng, [0.0, 0.1, 0.2]),
-            ..self
+    fn prepare(study: &mut Study, options: &TrainOptions) -> anyhow::Result<Self> {
+        // A lab's own list is taken at its word.
+        if options.data.is_dir() {
+            study.all.clean();
+            study.train.clean();
         }
+        Ok(Self::default())
     }
 
-    pub fn fit(&self, corpus: &Corpus, run: Run) -> CompositionModel {
-        let rng = &mut run.random();
-        let mut made: Vec<_> = corpus.made.iter().collect();
-        made.shuffle(rng);
-        let folds: Vec<_> = made.chunks(made.len().div_ceil(FOLDS)).collect();
-        let without = |fold| {
-            let others = folds.iter().enumerate().filter(|&(other, _)| other != fold);
-            Catalogue::new(others.flat_map(|(_, rows)| rows.iter().copied()), &[])
-        };
-        let steps = run.steps(self.epochs * made.len() as f32 / MADE_A_BATCH as f32);
-        let catalogues: Vec<_> = (0..folds.len()).map(without).collect();
-        let decoys = Decoys::new(corpus);
-        let network = SetNetwork::random(features::SHAPE, &self.member, &self.head, rng);
-        let mut learner = SetLearner::new(network);
-        let step = Step { rate: self.rate, weight_decay: self.weight_decay, dropout: self.dropout };
-        let mut seen = [0.0f32; KINDS];
-        for (done, (&unseen, catalogue)) in steps.zip(folds.iter().zip(&catalogues).cycle()) {
-            let examples = Examples { settings: self, corpus, decoys: &decoys, unseen, catalogue };
-            let (batch, kinds) = examples.batch(rng);
-            kinds.iter().for_each(|&kind| seen[kind as usize] += 1.0);
-            learner.learn(&batch, step.scheduled(done), rng, |output| gradient(output, &kinds));
-        }
-        let mut network = learner.network;
-        // From each kind's share of the examples to its share in the mix that the score is for.
-        let shift =
-            |(seen, share): (&f32, f32)| if *seen > 0.0 { (share / seen).ln() } else { NEVER };
-        network.shift_outputs(&seen.iter().zip(MIX).map(shift).collect::<Vec<_>>());
-        let catalogue = Catalogue::new(&corpus.made, &corpus.doped);
-        CompositionModel::Plus(SynthnnPlus { catalogue, network })
-    }
-}
-
-struct Examples<'a> {
-    settings: &'a Settings,
-    corpus: &'a Corpus,
-    decoys: &'a Decoys<'a>,
-    unseen: &'a [&'a Reduced],
-    catalogue: &'a Catalogue,
-}
-
-impl Examples<'_> {
-    fn batch(&self, rng: &mut Random) -> (SetBatch, Vec<Kind>) {
-        let (mut batch, mut kinds) = (SetBatch::default(), Vec::new());
-        for (count, kind, source, change) in BATCH {
-            for example in (0..count).filter_map(|_| self.example(source, change, rng)) {
-                features::push(&example, self.catalogue, &mut batch);
-                kinds.push(kind);
-            }
-        }
-        (batch, kinds)
+    fn fit(&self, corpus: &Corpus, run: Run) -> CompositionModel {
+        let compounds = self.compounds.fit(corpus, run);
+        let mixtures = self.mixtures.fit(corpus, &compounds, run);
+        CompositionModel::new(SynthnnPlus { compounds, mixtures })
     }
 
-    fn example(
-        &self,
-        source: Source,
-        change: Option<(Change, Draw)>,
-        rng: &mut Random,
-    ) -> Option<Reduced> {
-        let Corpus { made, doped, theoretical, .. } = self.corpus;
-        let start = match source {
-            Source::Parent if rng.random_bool(self.settings.seen_parents) => made.choose(rng)?,
-            Source::Unseen | Source::Parent => self.unseen.choose(rng)?,
-            Source::Listed | Source::Host => made.choose(rng)?,
-            Source::Blend => return self.decoys.blend(made.choose(rng)?, self.catalogue, rng),
-            Source::Element => &Reduced::from_counts([*made.choose(rng)?.counts().choose(rng)?]),
-            Source::Doped => doped.choose(rng)?,
-            Source::Theoretical => theoretical.choose(rng)?,
-        };
-        let example = match change {
-            Some((change, draw)) => self.decoys.generate(start, change, draw, rng)?,
-            None if source == Source::Unseen && self.decoys.loses_a_neighbour(start, rng) => {
-                return None;
-            }
-            None => start.clone(),
-        };
-        let doping = match source {
-            Source::Host => 1.0,
-            Source::Element => 0.5,
-            Source::Doped => 0.0,
-            _ => DOPED_SHARE,
-        };
-        if rng.random_bool(doping) {
-            self.decoys.dope(&example, self.catalogue, rng)
-        } else {
-            Some(example)
+    fn varied(self, rng: &mut Random) -> Self {
+        Self { compounds: self.compounds.varied(rng), mixtures: self.mixtures.varied(rng) }
+    }
+
+    fn summary(corpus: &Corpus) -> Summary {
+        Summary {
+            description: "One network judges a formula as a compound, from its elements, charges \
+                and known analogues. Another judges it as made compounds on shared sites.",
+            domain: "Up to nine elements from H to Pu, in whole or fractional amounts.",
+            training_data: format!(
+                "{} made compounds and {} mixed compositions, against {} computed and many \
+                 generated ones.",
+                corpus.made.len(),
+                corpus.mixed().count(),
+                corpus.theoretical.len()
+            ),
+            credit: &[
+                data::TABLES,
+                "Miedema's parameters: de Boer et al., 1988, through matminer (BSD)",
+            ],
         }
     }
-}
-
-/// Of the cross-entropy of "made" against the rest, plus half of that over all kinds.
-fn gradient(output: ArrayView2<f32>, kinds: &[Kind]) -> Array2<f32> {
-    let slopes = output.outer_iter().zip(kinds).map(|(logits, &kind)| {
-        let top = logits.fold(f32::MIN, |top, &logit| top.max(logit));
-        let odds: [f32; KINDS] = std::array::from_fn(|at| (logits[at] - top).max(-30.0).exp());
-        let rest: f32 = odds[1..].iter().sum();
-        std::array::from_fn(|at| {
-            let (chance, own) = (odds[at] / (odds[0] + rest), f32::from(at == kind as usize));
-            let side = if kind == Kind::Made || at == 0 { own } else { odds[at] / rest };
-            (chance - side + 0.5 * (chance - own)) / kinds.len() as f32
-        })
-    });
-    slopes.collect::<Vec<[f32; KINDS]>>().into()
 }

@@ -3,11 +3,9 @@
 use synthscore_chem::{charge::is_strictly_balanced, composition::Reduced};
 
 use super::{
-    Method,
+    benchmark::{BENCHMARK_SETS, DECOYS_EACH, PAPER_SET, Set},
     corpus::{Corpus, is_in_paper_domain},
     data::{FEWEST_ROWS, Study},
-    exam::{DECOYS_EACH, PAPER_SET, Set},
-    run::Run,
 };
 use crate::{
     scoring::composition::CompositionModel,
@@ -36,7 +34,7 @@ pub fn figure_of(model: &str) -> impl Fn(&str, f64, Option<f64>) -> Figure {
 /// Everything that one fitted model can be asked.
 pub fn figures(name: &str, model: &CompositionModel, study: &Study) -> Vec<Figure> {
     let (figure, mut figures) = (figure_of(name), Vec::new());
-    for set in &study.exam.0 {
+    for set in &study.benchmark.0 {
         let (curve, name) = (set.curve(model), &set.name);
         figures.push(figure(&format!("average_precision_{name}"), curve.average_precision(), None));
         let point = curve.at_threshold(THRESHOLD);
@@ -50,14 +48,43 @@ pub fn figures(name: &str, model: &CompositionModel, study: &Study) -> Vec<Figur
             ]);
         } else if name == "doped" {
             figures.push(figure("recall_doped", point.recall, None));
+        } else if name == "measured" {
+            figures.push(figure("recall_measured", point.recall, None));
+            figures.push(figure("decoys_passed_measured", passed(model, &set.others), None));
+        }
+        if model.catalogue().is_some() && BENCHMARK_SETS.contains(&name.as_str()) {
+            let others = set.others.iter().filter(|row| !lies_between_hosts(row, model));
+            let set = Set {
+                name: name.clone(),
+                made: set.made.clone(),
+                others: others.cloned().collect(),
+            };
+            let measure = format!("average_precision_{name}_without_mixtures");
+            figures.push(figure(&measure, set.curve(model).average_precision(), None));
         }
     }
-    let passed = model.synthesizability(&study.test).into_iter().map(|score| score >= THRESHOLD);
-    figures.push(figure("recall_known", share(passed), None));
+    figures.push(figure("recall_known", passed(model, &study.test), None));
     figures.extend(
         study.quiz.iter().map(|quiz| figure("quiz_correct_of_9", picks(model, quiz), Some(6.0))),
     );
     figures
+}
+
+/// Whether a row is exactly a sum of two or more made compounds of one pattern, whatever its score.
+fn lies_between_hosts(row: &Reduced, model: &CompositionModel) -> bool {
+    let hosts = model.hosts(row);
+    let is_matched = |(element, fraction): (_, f64)| {
+        let parts = hosts.iter().flat_map(|host| {
+            let own = host.formula.fractions().filter(|slot| slot.0 == element);
+            own.map(|slot| slot.1 * host.share)
+        });
+        (parts.sum::<f64>() - fraction).abs() < 1e-4
+    };
+    hosts.len() > 1 && row.fractions().all(is_matched)
+}
+
+fn passed(model: &CompositionModel, rows: &[Reduced]) -> f64 {
+    share(model.synthesizability(rows).into_iter().map(|score| score >= THRESHOLD))
 }
 
 fn share(verdicts: impl ExactSizeIterator<Item = bool>) -> f64 {
@@ -79,7 +106,7 @@ pub fn charge_balance(study: &Study) -> Vec<Figure> {
     let verdicts =
         |rows: &[Reduced]| rows.iter().map(|row| is_strictly_balanced(row).into()).collect();
     let mut figures = Vec::new();
-    for set in &study.exam.0 {
+    for set in &study.benchmark.0 {
         let (curve, name) = (PrecisionRecall::new(set.scored(verdicts)), &set.name);
         figures.push(figure(&format!("average_precision_{name}"), curve.average_precision(), None));
         if name == PAPER_SET {
@@ -96,9 +123,9 @@ pub fn charge_balance(study: &Study) -> Vec<Figure> {
 /// The years are upper bounds, so some of the later ones are older than they seem.
 pub(super) fn later_discoveries(
     name: &str,
-    method: &Method,
+    fit: impl Fn(&Corpus) -> CompositionModel,
     study: &Study,
-    run: Run,
+    seed: u64,
 ) -> Option<Figure> {
     let dated = |before: bool| -> Vec<_> {
         let rows = study.dated.iter().filter(|(_, year)| (*year < CUT_YEAR) == before);
@@ -109,8 +136,8 @@ pub(super) fn later_discoveries(
         return None;
     }
     // Later compounds may come up as decoys, as they would have at the time.
-    let (train, validation) = Corpus { made, ..Corpus::default() }.split(run.seed);
-    let model = method.fit(&train, run);
+    let (train, validation) = Corpus { made, ..Corpus::default() }.split(seed);
+    let model = fit(&train);
     let curve = validation.get(PAPER_SET)?.curve(&model);
     let threshold = curve.at_precision(LIFT / (DECOYS_EACH + 1) as f64)?.threshold;
     let passed = model.synthesizability(&later).into_iter().map(|score| score >= threshold);

@@ -46,14 +46,14 @@ impl<'a> Run<'a> {
     }
 }
 
-/// The settings with the highest merit: `first`, or one drawn before the time is up.
+/// The settings with the highest score: `first`, or one drawn before the time is up.
 ///
 /// The seed fixes the order of the candidates; the machine decides how many get a turn.
 pub fn search<S>(
     options: &TrainOptions,
     first: S,
     draw: impl Fn(&mut Random) -> S,
-    merit: impl Fn(&S, Run) -> f64,
+    score: impl Fn(&S, Run) -> f64,
 ) -> S {
     let deadline = options.search.and_then(|time| Instant::now().checked_add(time));
     let run = Run { effort: TRIAL_EFFORT, deadline, ..Run::new(options) };
@@ -62,13 +62,13 @@ pub fn search<S>(
     }
     let rng = &mut run.random();
     options.progress.set_message("Searching: the default settings");
-    let mut best = (merit(&first, run), first);
+    let mut best = (score(&first, run), first);
     for tried in (1..).take_while(|_| !run.is_late()) {
         options.progress.set_message(format!("Searching: {tried} tried, best {:.4}", best.0.abs()));
         let candidate = draw(rng);
-        let merit = merit(&candidate, run);
-        if merit > best.0 && !run.is_late() {
-            best = (merit, candidate);
+        let score = score(&candidate, run);
+        if score > best.0 && !run.is_late() {
+            best = (score, candidate);
         }
     }
     best.1

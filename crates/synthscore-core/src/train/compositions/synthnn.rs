@@ -1,15 +1,17 @@
 //! The paper's recipe: a supervised stage, then one with Elkan and Noto's weights.
 
+use anyhow::ensure;
 use ndarray::{Array2, ArrayView2};
 use rand::prelude::*;
 use serde::Serialize;
 use synthscore_chem::{composition::Reduced, element::Element};
 
 use super::{
-    Random,
+    Method, Random, Summary,
+    benchmark::{DECOYS_EACH, PAPER_SET},
     corpus::{Corpus, is_in_paper_domain},
+    data::{Study, ensure_enough},
     decoys::{Change, Decoys, Draw},
-    exam::DECOYS_EACH,
     run::{Run, one_of},
 };
 use crate::{
@@ -19,11 +21,17 @@ use crate::{
         learn::{Adam, Step},
         sigmoid,
     },
-    scoring::composition::{CompositionModel, model::atomic_fractions, plus::log_odds},
+    scoring::composition::{
+        CompositionModel,
+        plus::odds::log_odds,
+        published,
+        synthnn::{Synthnn, atomic_fractions},
+    },
+    train::TrainOptions,
 };
 
 /// The largest generated coefficient, in the paper's text. The authors' examples stop at 10.
-pub const MAX_COEFFICIENT: u32 = 20;
+const MAX_COEFFICIENT: u32 = 20;
 const MADE_A_BATCH: usize = 24;
 /// One made row in this many is kept out of the first stage, to measure how it scores new ones.
 const CALIBRATION: usize = 20;
@@ -39,20 +47,39 @@ pub struct Settings {
     pub epochs: [f32; 2],
 }
 
-impl Settings {
-    pub fn new(max_coefficient: u32) -> Self {
-        Self {
+impl Method for Settings {
+    const ID: &str = "synthnn";
+    const RECIPE: &str = "synthnn";
+
+    fn prepare(study: &mut Study, options: &TrainOptions) -> anyhow::Result<Self> {
+        let max_coefficient = options.max_coefficient.unwrap_or(MAX_COEFFICIENT);
+        ensure!((2..=100).contains(&max_coefficient), "the largest coefficient is from 2 to 100");
+        ensure_enough(usable(&study.all), "distinct compounds of two to four elements")?;
+        Ok(Self {
             embedding: 30,
             hidden: [80, 40],
             rate: 5e-3,
             decoys_each: DECOYS_EACH,
             max_coefficient,
             epochs: [30.0, 10.0],
+        })
+    }
+
+    fn is_judged_on(set: &str) -> bool {
+        set == PAPER_SET
+    }
+
+    fn summary(corpus: &Corpus) -> Summary {
+        Summary {
+            description: "The SynthNN paper's recipe: a learned element embedding and two tanh layers.",
+            domain: published::DOMAIN,
+            training_data: format!("{} made compounds, against generated ones.", usable(corpus)),
+            credit: &[],
         }
     }
 
     /// A draw from the paper's ranges.
-    pub fn varied(self, rng: &mut Random) -> Self {
+    fn varied(self, rng: &mut Random) -> Self {
         Self {
             embedding: one_of(rng, [10, 20, 30, 40]),
             hidden: [(); 2].map(|()| one_of(rng, [30, 40, 50, 60, 80])),
@@ -63,7 +90,7 @@ impl Settings {
         }
     }
 
-    pub fn fit(&self, corpus: &Corpus, run: Run) -> CompositionModel {
+    fn fit(&self, corpus: &Corpus, run: Run) -> CompositionModel {
         let rng = &mut run.random();
         let decoys = Decoys::new(corpus);
         let mut made: Vec<_> = corpus.made.iter().filter(|row| is_in_paper_domain(row)).collect();
@@ -95,9 +122,11 @@ impl Settings {
                 |output: ArrayView2<f32>| gradient(output, |row| weight(chances[row], listed));
             adam.learn(&mut network, &batch, step.scheduled(done), rng, loss);
         }
-        CompositionModel::Synthnn(network)
+        CompositionModel::new(Synthnn(network))
     }
+}
 
+impl Settings {
     /// Made rows, then fresh decoys.
     fn batch(&self, made: &[&Reduced], decoys: &Decoys, rng: &mut Random) -> Batch {
         let mut rows = Vec::with_capacity(MADE_A_BATCH * (1 + self.decoys_each));
@@ -108,6 +137,10 @@ impl Settings {
         }
         atomic_fractions(&rows)
     }
+}
+
+fn usable(corpus: &Corpus) -> usize {
+    corpus.made.iter().filter(|row| is_in_paper_domain(row)).count()
 }
 
 fn chances(network: &Network, batch: &Batch) -> Vec<f32> {

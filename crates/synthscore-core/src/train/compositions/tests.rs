@@ -4,7 +4,7 @@ use indicatif::ProgressBar;
 use synthscore_chem::{composition::Reduced, formula::parse};
 use tempfile::TempDir;
 
-use super::*;
+use super::{benchmark::PAPER_SET, *};
 use crate::ml::artifact::Artifact;
 
 /// Enough of a fit to tell balanced salts from the rest.
@@ -51,7 +51,7 @@ fn with_file(text: &str) -> (TempDir, TrainOptions) {
 #[test]
 fn a_users_list_gives_a_model_file_that_loads() {
     let (_folder, options) = with_file(&format!("formula\n{}Al2(SO4\nClNa\nFe\n", salts()));
-    let file = train(Recipe::Synthnn, &options).unwrap();
+    let file = train::<synthnn::Settings>(&options).unwrap();
     let artifact = Artifact::open(&file).unwrap();
     assert_eq!(artifact.card.id, "mine");
     assert!(artifact.card.training_data.starts_with("190 "), "{}", artifact.card.training_data);
@@ -65,13 +65,14 @@ fn a_fit_is_seeded_and_learns_from_the_training_rows_alone() {
     let (_folder, options) = with_file(&salts());
     let study = Study::read(&options).unwrap();
     assert_eq!((study.train.made.len(), study.test.len()), (171, 19));
-    assert!(study.exam.rows().all(|row| !study.train.made.contains(row)));
-    let settings =
-        plus::Settings { member: [16, 16], head: [16, 16], rate: 0.02, ..Default::default() };
+    assert!(study.benchmark.rows().all(|row| !study.train.made.contains(row)));
+    let compounds =
+        compounds::Settings { member: [16, 16], head: [16, 16], rate: 0.02, ..Default::default() };
+    let settings = plus::Settings { compounds, ..Default::default() };
     let fit = |seed, effort| settings.fit(&study.train, Run { seed, effort, ..Run::new(&options) });
     let model = fit(1, BRIEF);
     assert!(study.test.iter().all(|row| !model.catalogue().unwrap().lists(row)));
-    assert!(study.exam.get(PAPER_SET).unwrap().curve(&model).average_precision() > 0.5);
+    assert!(study.benchmark.get(PAPER_SET).unwrap().curve(&model).average_precision() > 0.5);
     let [first, again, other] =
         [1, 1, 2].map(|seed| fit(seed, 0.005).synthesizability(&study.test));
     assert!(first == again && first != other);
@@ -79,13 +80,12 @@ fn a_fit_is_seeded_and_learns_from_the_training_rows_alone() {
 
 #[test]
 fn unusable_data_is_refused_with_its_cause() {
-    let refusal =
-        |recipe, options: &TrainOptions| format!("{:#}", train(recipe, options).unwrap_err());
+    let refusal = |trained: anyhow::Result<Vec<u8>>| format!("{:#}", trained.unwrap_err());
     let (folder, short) = with_file("formula\nNaCl\nKBr\n");
-    assert!(
-        refusal(Recipe::SynthnnPlus, &short).contains("at least 100 distinct compounds, not 2")
-    );
-    assert!(refusal(Recipe::Synthnn, &options(folder.path().into())).contains("known.csv"));
+    let too_few = refusal(train::<plus::Settings>(&short));
+    assert!(too_few.contains("at least 100 distinct compounds, not 2"));
+    let empty = options(folder.path().into());
+    assert!(refusal(train::<synthnn::Settings>(&empty)).contains("known.csv"));
 }
 
 #[test]

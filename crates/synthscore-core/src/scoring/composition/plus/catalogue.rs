@@ -78,6 +78,11 @@ impl Catalogue {
         self.compounds.contains(&hash) || self.doped.contains(&hash)
     }
 
+    /// Whether a composition is listed among those that papers write with fractions.
+    pub fn lists_as_mixed(&self, composition: &Reduced) -> bool {
+        self.doped.contains(&context::whole(composition.counts()))
+    }
+
     /// Whether these reduced counts, in any order, are a known compound.
     pub(super) fn contains(&self, counts: &Counts) -> bool {
         self.compounds.contains(&context::whole(counts))
@@ -108,6 +113,7 @@ impl Catalogue {
         &self.pairs.as_chunks().0[element.index()]
     }
 
+    /// From 0, for elements that are always exchangeable, to 1 for those that never are.
     pub fn unlikeness(&self, a: Element, b: Element) -> f32 {
         self.row(a)[b.index()].unlikeness
     }

@@ -23,11 +23,18 @@ const ANY: usize = 101;
 const FAMILIES: usize = 128;
 
 /// One slot's part of a hash, by SplitMix64's finaliser. Parts are summed, so order is ignored.
-fn part(what: usize, count: u32) -> u64 {
+#[inline]
+pub fn part(what: usize, count: u32) -> u64 {
     let x = (what as u64 + 1) << 32 | u64::from(count);
     let x = (x ^ x >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     let x = (x ^ x >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
     x ^ x >> 31
+}
+
+/// The part of a slot of which only the element's family counts.
+#[inline]
+pub fn family_part(element: Element, count: u32) -> u64 {
+    part(FAMILIES + family(element), count)
 }
 
 fn sum(parts: impl IntoIterator<Item = u64>) -> u64 {

@@ -86,6 +86,17 @@ impl Tally {
             && self.starts.last().is_some_and(|&end| end as usize == self.entries.len())
     }
 
+    /// Starts to fetch the contexts' buckets, so that their cache misses all overlap.
+    #[inline]
+    pub fn warm(&self, contexts: &[u64]) {
+        let first = |&context: &u64| {
+            let start = self.starts[bucket_of(context, self.starts.len() - 1)] as usize;
+            let entry = |at: usize| self.entries.get(at).copied().unwrap_or(0);
+            entry(start) ^ entry(start + LANES - 1)
+        };
+        std::hint::black_box(contexts.iter().map(first).fold(0, |all, entry| all ^ entry));
+    }
+
     /// Looks up each context, with a value to count there. Together, their cache misses overlap.
     #[inline]
     pub fn look_up<const N: usize>(&self, queries: [(u64, usize); N]) -> [Seen<'_>; N] {

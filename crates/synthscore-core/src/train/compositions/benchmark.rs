@@ -11,6 +11,7 @@ use crate::{scoring::composition::CompositionModel, train::metrics::PrecisionRec
 
 /// The set that the paper measures on.
 pub const PAPER_SET: &str = "random20";
+pub const BENCHMARK_SETS: [&str; 5] = [PAPER_SET, "random10", "pattern", "swap", "theoretical"];
 /// Decoys for each made row in the paper, and in the benchmark.
 pub const DECOYS_EACH: usize = 20;
 const DOPED_DECOYS_EACH: usize = 5;
@@ -34,12 +35,12 @@ impl Set {
 }
 
 #[derive(Default)]
-pub struct Exam(pub Vec<Set>);
+pub struct Benchmark(pub Vec<Set>);
 
-impl Exam {
+impl Benchmark {
     /// The benchmark's five sets, generated afresh from other rows.
-    pub fn like_benchmark(held: &Corpus, decoys: &Decoys, rng: &mut Random) -> Self {
-        let mut exam = Self::default();
+    pub fn like_reference(held: &Corpus, decoys: &Decoys, rng: &mut Random) -> Self {
+        let mut benchmark = Self::default();
         let made = sized(&held.made, true);
         for (name, change) in [
             (PAPER_SET, Change::Random(20)),
@@ -48,16 +49,16 @@ impl Exam {
             ("swap", Change::Swap),
         ] {
             let generate = |row: &_| decoys.generate(row, change, Draw::Prevalent, rng);
-            exam.add(name, &made, distinct(&made, DECOYS_EACH, generate));
+            benchmark.add(name, &made, distinct(&made, DECOYS_EACH, generate));
         }
         let mut theoretical = sized(&held.theoretical, true);
         theoretical.truncate(made.len());
-        exam.add("theoretical", &made, theoretical);
-        exam
+        benchmark.add("theoretical", &made, theoretical);
+        benchmark
     }
 
-    /// Adds what the benchmark lacks: doped formulas, and five or more elements.
-    pub fn add_beyond_benchmark(&mut self, held: &Corpus, decoys: &Decoys, rng: &mut Random) {
+    /// Adds what the benchmark lacks: doped formulas, five or more elements, and measured rows.
+    pub fn add_beyond_reference(&mut self, held: &Corpus, decoys: &Decoys, rng: &mut Random) {
         let generate = |row: &_| decoys.generate(row, Change::Cations, Draw::Doped, rng);
         self.add("doped", &held.doped, distinct(&held.doped, DOPED_DECOYS_EACH, generate));
         let made = sized(&held.made, false);
@@ -69,6 +70,9 @@ impl Exam {
             let generate = |row: &_| decoys.generate(row, change, Draw::Prevalent, rng);
             self.add(name, &made, distinct(&made, DECOYS_EACH, generate));
         }
+        let measured = [&held.measured[..], &held.measured_compounds].concat();
+        let generate = |row: &_| decoys.generate(row, Change::Cations, Draw::Prevalent, rng);
+        self.add("measured", &measured, distinct(&measured, DOPED_DECOYS_EACH, generate));
     }
 
     /// A set without both kinds of row measures nothing, and is left out.

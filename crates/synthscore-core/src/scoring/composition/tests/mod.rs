@@ -1,16 +1,20 @@
 //! The shipped models, as a caller sees them.
 
+mod mixtures;
+
 use std::sync::LazyLock;
 
 use synthscore_chem::element::Element;
 
-use super::{Include::*, *};
+use super::{Include::*, mixture::MixtureModel, synthnn_plus::SynthnnPlus, *};
 use crate::ml::artifact::{self, Artifact};
 
-const PLUS_FILE: &[u8] = include_bytes!("../../../../../models/synthnn-plus.bin");
-const PAPER_FILE: &[u8] = include_bytes!("../../../../../models/synthnn.bin");
-const HULL_FILE: &[u8] = include_bytes!("../../../../../models/ehull.bin");
-const EVERYTHING: &[Include] = &[ChargeBalance, Ehull, Analogues, Embedding];
+const PLUS_FILE: &[u8] = include_bytes!("../../../../../../models/synthnn-plus.bin");
+const PAPER_FILE: &[u8] = include_bytes!("../../../../../../models/synthnn.bin");
+const HULL_FILE: &[u8] = include_bytes!("../../../../../../models/ehull.bin");
+/// Trained by release 0.1.0, on 190 balanced salts and 16 perovskites.
+const FIRST_FILE: &[u8] = include_bytes!("../../../../../../tests/cases/models/salts-0.1.0.bin");
+const EVERYTHING: &[Include] = &[ChargeBalance, Ehull, Hosts, Analogues, Embedding];
 
 static PLUS: LazyLock<CompositionModel> =
     LazyLock::new(|| CompositionModel::load(&Artifact::open(PLUS_FILE).unwrap()).unwrap());
@@ -121,23 +125,52 @@ fn known_and_analogues_come_from_the_default_model() {
 }
 
 #[test]
-fn the_hull_sets_stable_compounds_below_unbalanced_ones() {
-    let energy = |formula| score(&PLUS, formula).ehull.unwrap();
-    assert!(energy("MgO") < 0.05 && energy("SrTiO3") < 0.05 && energy("Fe") == 0.0);
-    assert!(energy("Mg3O") > 0.1);
+fn junk_is_not_known_and_an_element_is() {
+    for (formulas, known) in
+        [("AlO3 CaF3 SiO4 NaCl3 YBa2Cu3O", false), ("Fe O2 Xe BaO2 CsI3", true)]
+    {
+        for formula in formulas.split(' ') {
+            let score = score(&PLUS, formula);
+            assert_eq!(score.known, known, "{formula}");
+            assert!(score.synthesizable || !known, "{formula}");
+        }
+    }
+    assert_verdicts("AlO3 CaF3 SiO4 NaCl3", false);
+}
+
+#[test]
+fn a_labs_model_from_the_first_release_keeps_its_scores() {
+    let model = CompositionModel::load(&Artifact::open(FIRST_FILE).unwrap()).unwrap();
+    for (formula, released) in [
+        ("NaCl", 0.999995003),
+        ("KF2", 0.000572049),
+        ("Ba0.97Sr0.03TiO3", 0.999957473),
+        ("Na0.5K0.5Cl", 0.857201369),
+        ("Mg0.95O", 0.407210744),
+        ("LiFePO4", 0.024510572),
+        ("La0.7Sr0.3MnO3", 0.72472209),
+        ("Si", 0.913369253),
+        ("CoCrFeMnNi", 0.000477833),
+    ] {
+        // A CPU without fused multiply-add rounds differently.
+        assert!((score(&model, formula).synthesizability - released).abs() < 1e-5, "{formula}");
+    }
 }
 
 #[test]
 fn weights_that_do_not_fit_their_card_are_refused() {
     let cards = [PLUS_FILE, PAPER_FILE, HULL_FILE].map(|file| Artifact::open(file).unwrap().card);
     let [plus, paper, hull] = &cards;
-    let CompositionModel::Plus(weights) = &*PLUS else { panic!("not the plus model") };
+    let first = &Artifact::open(FIRST_FILE).unwrap().card;
+    let SynthnnPlus { compounds, mixtures } = Artifact::open(PLUS_FILE).unwrap().weights().unwrap();
+    let MixtureModel { known, exchanges, network } = &mixtures;
     for file in [
         PAPER.encode(plus),
         PAPER.encode(hull),
-        artifact::encode(paper, weights.network.head()),
-        artifact::encode(plus, &(&weights.catalogue, &HULL.networks[0])),
-        artifact::encode(hull, &[&weights.network][..].to_vec()),
+        PLUS.encode(first),
+        artifact::encode(paper, network),
+        artifact::encode(first, &(&compounds.precedents.catalogue, &compounds.network)),
+        artifact::encode(plus, &(&compounds, known, exchanges, compounds.network.head())),
     ] {
         let file = file.unwrap();
         let artifact = Artifact::open(&file).unwrap();

@@ -1,0 +1,39 @@
+//! The least that a textbook solid solution scores, whatever the network makes of it.
+
+use super::{
+    exchange::Exchanges,
+    known::Known,
+    layout::{Layout, Mix},
+    rules::{Mixing, are_covalent_neighbours},
+};
+use crate::scoring::composition::plus::context;
+
+pub const FLOOR: f32 = 0.7;
+
+/// [`FLOOR`] for made compounds whose elements mix completely by the rules. It falls by 0.12 for
+/// each percent of a site that is anything else, so that it makes no step in the score.
+pub fn floor(layout: &Layout, known: &Known, exchanges: &Exchanges) -> f32 {
+    let mut floor = FLOOR - 12.0 * (layout.misfit + layout.added() * layout.unit);
+    if floor <= 0.0 {
+        return 0.0;
+    }
+    layout.each_mix(|Mix { elements: [a, b], site, extent }| {
+        // Beside a soft anion, the sizes of the atoms count for more than those of their ions.
+        let is_covalent = layout.bonding.ionicity < 1.0 && are_covalent_neighbours(a, b);
+        let rule = || layout.setting(site).mixing(a, b, exchanges);
+        if floor > 0.0 && !is_covalent && rule() != Some(Mixing::Complete) {
+            floor -= 3.0 * extent;
+        }
+    });
+    if floor > 0.0 {
+        layout.each_end_member(&mut |chosen, share| {
+            let sites = chosen.iter().zip(&layout.host);
+            let parts =
+                sites.map(|(&slot, site)| context::part(layout.counts[slot].0.index(), site.1));
+            if known.score_by_hash(parts.fold(0, u64::wrapping_add)).is_none() {
+                floor -= 12.0 * share;
+            }
+        });
+    }
+    floor.max(0.0)
+}
