@@ -45,6 +45,20 @@ fn explored_rows_are_the_answers_for_their_formulas() {
 }
 
 #[test]
+fn a_well_known_compound_is_in_the_top_25_of_its_system() {
+    let service = Service::start();
+    let compounds = "Li7La3Zr2O12 Li10GeP2S12 Li6PS5Cl YBa2Cu3O7 Bi2Sr2CaCu2O8 Y3Al5O12 Cu2ZnSnS4 \
+        CsPbBr3 LaFeAsO BaFe12O19 Li4Ti5O12 Ca5(PO4)3F KTiOPO4 Be3Al2Si6O18 CaCu3Ti4O12 Ti3SiC2 \
+        Na3V2(PO4)2F3 Ca12Al14O33 Yb14MnSb11 Al2Si2O5(OH)4";
+    for compound in compounds.split(' ') {
+        let answer = json(service.post("/v1/score/composition", &json!({"formula": compound})));
+        let elements: Vec<_> = answer["composition"].as_object().unwrap().keys().collect();
+        let found = json(service.post("/v1/explore", &json!({"elements": elements, "limit": 25})));
+        assert!(column(&found["results"], "formula").contains(&&json!(compound)), "{compound}");
+    }
+}
+
+#[test]
 fn a_substitution_gives_ranked_rows_and_their_series() {
     let service = Service::start();
     let request = json!({"formula": "LiFePO4", "replace": {"Fe": ["Mn", "Xe"]}, "step": 0.25});
