@@ -67,6 +67,10 @@ fn text_format(lines: &[&str]) -> Option<&'static str> {
         let words = line.split_whitespace().skip(skipped);
         words.take_while(|word| word.parse::<f64>().is_ok()).count()
     };
+    let is_vector = |line: &str| {
+        numbers(line, 0) == 3
+            && line.split_whitespace().nth(3).is_none_or(|rest| rest.starts_with(['!', '#']))
+    };
     let is_pdb_atom = |line: &str| {
         (line.starts_with("ATOM  ") || line.starts_with("HETATM"))
             && line.get(30..38).is_some_and(|x| numbers(x, 0) == 1)
@@ -74,9 +78,7 @@ fn text_format(lines: &[&str]) -> Option<&'static str> {
     let is_cif_tag = |line: &str| line.starts_with('_') || line == "loop_";
     Some(match () {
         () if starts(&["data_", "global_"]) && any(&is_cif_tag) => "a CIF file",
-        () if numbers(line(1), 0) > 0 && (2..5).all(|at| numbers(line(at), 0) == 3) => {
-            "a POSCAR file"
-        }
+        () if numbers(line(1), 0) > 0 && (2..5).all(|at| is_vector(line(at))) => "a POSCAR file",
         () if line(0).parse::<u32>().is_ok() && numbers(line(2), 1) >= 3 => "an XYZ file",
         () if any(&is_pdb_atom) => "a PDB file",
         () if starts(&["$rxn", "$rdfile"]) => "an RXN or RDF file of reactions",

@@ -78,10 +78,21 @@ impl Lines {
         Ok(())
     }
 
-    /// The first lines, with `\n` endings.
+    /// The first lines, with `\n` endings. They stop where a quoted cell runs over a line end, so
+    /// that a table is not taken for the structure file in one of its cells.
     pub fn head(mut self) -> Result<String, InputError> {
         let text = self.ahead(CHUNK)?;
-        Ok(text[..text.floor_char_boundary(CHUNK)].replace("\r\n", "\n").replace('\r', "\n"))
+        let text = text[..text.floor_char_boundary(CHUNK)].replace("\r\n", "\n");
+        let mut head = String::new();
+        for line in text.split(['\r', '\n']) {
+            head.extend([line, "\n"]);
+            let has_cell =
+                line.starts_with('"') || [",\"", ";\"", "\t\""].iter().any(|at| line.contains(at));
+            if has_cell && line.matches('"').count() % 2 == 1 {
+                break;
+            }
+        }
+        Ok(head)
     }
 
     /// For text that is not read by lines: goes on `bytes` after the start of [`Self::ahead`].

@@ -82,8 +82,9 @@ const NUMBERS: &[&str] =
 const NAMES: &[&str] =
     &["name", "names", "title", "compound", "sample", "designation", "désignation"];
 
-/// Columns of our results that a user's own table is unlikely to have two of.
+/// Columns of our results that a user's own table is unlikely to have three of.
 const OURS: &[&str] = &[
+    "difficulty",
     "raw",
     "easy",
     "aldehydes",
@@ -96,6 +97,8 @@ const OURS: &[&str] = &[
     "duplicate_of",
     "best_rank",
     "pairs",
+    "amine_difficulty",
+    "aldehyde_difficulty",
 ];
 
 /// Whether a column holds a model's answers, because the table is our own results, read back.
@@ -109,14 +112,14 @@ pub fn is_our_column(columns: &[String], at: usize) -> bool {
             2 * between.iter().filter(|other| *other == "error_code").count()
         }
         None => {
-            let is_mark = |other: &&String| {
-                OURS.contains(&other.as_str()) || other.starts_with("synthscore_")
+            let weight = |other: &String| match other.as_str() {
+                other if other == "model" || other.starts_with("synthscore_") => 2,
+                other => usize::from(other != name && OURS.contains(&other)),
             };
-            let is_before = at > 0 && columns[at - 1].starts_with("synthscore_");
-            columns.iter().filter(is_mark).count() + usize::from(is_before)
+            columns.iter().map(weight).sum()
         }
     };
-    name.starts_with("synthscore_") || (name == "difficulty" || OURS.contains(&name)) && marks >= 2
+    name.starts_with("synthscore_") || OURS.contains(&name) && marks >= 2
 }
 
 /// The words of a name in lower case: `isoSMILES_2` has `iso`, `smiles` and `2`.

@@ -31,6 +31,8 @@ fn the_header_and_the_smiles_column_are_found() {
         "smiles_length,x\n4,NCCN\n4,NCCO\n",
         "parent_smiles,smiles\nCC,NCCN\nCC,NCCO\n",
         "CanonicalSMILES,IsomericSMILES\nCC,NCCN\nCC,NCCO\n",
+        "smiles,mol\nNCCN,\"\n\n\n  0  0  0  0  0  0  0  0  0  0999 V2000\nM  END\"\nNCCO,\n",
+        "1\t2\t3\tNCCN\n4\t5\t6\tNCCO\n",
         "id|smiles\n1|NCCN\n2|NCCO\n",
         "# made by a script\nsmiles id mass\nNCCN a 60\nNCCO b 61\n",
         "S1,NCCN,Y\nS2,NCCO,N\n",
@@ -219,6 +221,8 @@ fn a_difficulty_is_the_user_s_unless_it_stands_among_our_results() {
     for (header, expected) in [
         ("smiles,difficulty,easy", Some(1)),
         ("smiles,synthscore_smiles,difficulty", None),
+        ("smiles,difficulty,model", None),
+        ("rank,difficulty,amine_smiles,amine_difficulty,aldehyde_smiles,aldehyde_difficulty", None),
         ("smiles,difficulty,raw,easy,aldehydes", None),
         ("role,smiles,ids,difficulty,mass,pairs,best_rank", None),
         ("smiles,difficulty,synthscore_smiles,synthscore_difficulty,raw,easy,error_code", Some(1)),
