@@ -99,23 +99,44 @@ impl<'a> Values<'a> {
         !matches!(next, None | Some(b'}' | b']'))
     }
 
-    /// The next key as it is written, without its quotes.
-    #[inline]
+    /// The next key as it is written, with its quotes and its colon.
+    #[inline(always)]
     pub fn key(&mut self) -> Option<&'a str> {
-        let (start, (end, _)) = (self.at + 1, string_end(self.json.as_bytes(), self.at + 1)?);
-        self.at = (end + 1).min(self.json.len());
-        self.json.get(start..end - 1)
+        let end = string_end(self.json.as_bytes(), self.at + 1)?.0 + 1;
+        let key = self.json.get(self.at..end)?;
+        self.at = end;
+        Some(key)
+    }
+
+    /// As [`Self::eat`], for what [`Self::key`] gave. That is too short for a call to `memcmp` to pay.
+    #[inline]
+    pub fn eat_key(&mut self, key: &str) -> bool {
+        fn same<const N: usize>(one: &[u8], other: &[u8]) -> bool {
+            one.first_chunk::<N>() == other.first_chunk()
+                && one.last_chunk::<N>() == other.last_chunk()
+        }
+        let key = key.as_bytes();
+        let found = self.json.as_bytes().get(self.at..self.at + key.len()).is_some_and(|next| {
+            match key.len() {
+                4..=8 => same::<4>(next, key),
+                9..=16 => same::<8>(next, key),
+                17..=32 => same::<16>(next, key),
+                _ => next == key,
+            }
+        });
+        self.at += if found { key.len() } else { 0 };
+        found
     }
 
     /// The next value as it is written.
-    #[inline]
+    #[inline(always)]
     pub fn raw(&mut self) -> Option<&'a str> {
         let end = value_end(self.json.as_bytes(), self.at).filter(|&end| end > self.at)?;
         self.json.get(std::mem::replace(&mut self.at, end)..end)
     }
 
     /// The next string's text, or any other value as it is written.
-    #[inline]
+    #[inline(always)]
     pub fn text(&mut self) -> Option<Cow<'a, str>> {
         let (bytes, start) = (self.json.as_bytes(), self.at);
         if bytes.get(start) != Some(&b'"') {
@@ -130,7 +151,7 @@ impl<'a> Values<'a> {
     }
 
     /// The next value as a cell of a column of `kinds`: the inverse of [`Stored`].
-    #[inline]
+    #[inline(always)]
     pub fn cell(&mut self, kinds: &Kinds) -> Option<Cell<'a>> {
         let kind = match self.json.as_bytes().get(self.at)? {
             b'"' => {
@@ -149,10 +170,10 @@ impl<'a> Values<'a> {
 }
 
 /// Where the value that starts at `at` ends, unless it is cut off.
-#[inline]
+#[inline(always)]
 pub(crate) fn value_end(json: &[u8], mut at: usize) -> Option<usize> {
     if !matches!(json.get(at)?, b'"' | b'{' | b'[') {
-        return Some(at + json[at..].iter().position(|byte| matches!(byte, b',' | b'}' | b']'))?);
+        return find(json, at, *b",}]");
     }
     let mut depth = 0usize;
     loop {
@@ -170,28 +191,32 @@ pub(crate) fn value_end(json: &[u8], mut at: usize) -> Option<usize> {
 }
 
 /// From inside a string: the place after its closing quote, and whether it has escapes.
-#[inline]
+#[inline(always)]
 pub(crate) fn string_end(json: &[u8], mut at: usize) -> Option<(usize, bool)> {
-    const ONES: u64 = u64::MAX / 255;
-    // The lowest bit that is set marks the first of the eight bytes that equals `byte`.
-    let equal = |word: u64, byte: u8| {
-        let differences = word ^ (ONES * u64::from(byte));
-        differences.wrapping_sub(ONES) & !differences & (ONES << 7)
-    };
     let mut has_escapes = false;
     loop {
-        while let Some(bytes) = json.get(at..)?.first_chunk() {
-            let word = u64::from_le_bytes(*bytes);
-            let found = equal(word, b'"') | equal(word, b'\\');
-            at += found.trailing_zeros() as usize / 8;
-            if found != 0 {
-                break;
-            }
+        at = find(json, at, *b"\"\\")?;
+        if json[at] == b'"' {
+            return Some((at + 1, has_escapes));
         }
-        match json.get(at)? {
-            b'"' => return Some((at + 1, has_escapes)),
-            b'\\' => (at, has_escapes) = (at + 2, true),
-            _ => at += 1,
-        }
+        (at, has_escapes) = (at + 2, true);
     }
+}
+
+/// The first of `marks` from `at` on. It is mostly a few bytes away, where `memchr` is slow to start.
+#[inline(always)]
+fn find<const N: usize>(json: &[u8], mut at: usize, marks: [u8; N]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    while let Some(bytes) = json.get(at..)?.first_chunk() {
+        // The lowest bit that is set belongs to the first of the eight bytes that is a mark.
+        let found = marks.iter().fold(0, |found, &mark| {
+            let differences = u64::from_le_bytes(*bytes) ^ (ONES * u64::from(mark));
+            found | differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+        });
+        if found != 0 {
+            return Some(at + found.trailing_zeros() as usize / 8);
+        }
+        at += 8;
+    }
+    json[at..].iter().position(|byte| marks.contains(byte)).map(|found| at + found)
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize, Serializer};
-use serde_json::value::to_raw_value;
+use serde_json::{to_writer, value::to_raw_value};
 use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
 use synthscore_core::scoring::item::{Identifier, Item, List};
 use synthscore_tables::{
@@ -165,7 +165,7 @@ impl Table {
         let layout = self.reader.layout().clone();
         let own: HashMap<_, _> = unique_names(&layout.columns).into_iter().zip(0..).collect();
         let sources: Vec<_> = joined.keys.iter().map(|key| own.get(key).copied()).collect();
-        let (mut row, mut rows) = (Row::default(), 0);
+        let (mut row, mut rows, mut id) = (Row::default(), 0, Vec::new());
         let blank = Cell::new(if layout.format.is_typed() { Kind::Empty } else { Kind::Text }, "");
         while self.reader.read_row(&mut row).map_err(|error| in_file(&self.name, error))? {
             let error = row.error.take();
@@ -178,15 +178,18 @@ impl Table {
                 Stored(cell.unwrap_or_else(|| blank.clone()), kinds)
             });
             let columns = to_raw_value(&AsMap(joined.keys.iter().zip(cells)))?;
-            let id = filled(layout.id).and(layout.id).map(|at| match row.cells.cell(at) {
-                id if id.kind.is_numeric() => to_raw_value(&Stored(id, &Kinds::default())),
-                id => to_raw_value(&id.text),
-            });
-            let (id, input) = (id.transpose()?, &row.cells[layout.input]);
+            id.clear();
+            match filled(layout.id).and(layout.id).map(|at| row.cells.cell(at)) {
+                Some(cell) if cell.kind.is_numeric() => {
+                    to_writer(&mut id, &Stored(cell, &Kinds::default()))?
+                }
+                cell => to_writer(&mut id, &cell.map(|cell| cell.text))?,
+            }
+            let input = &row.cells[layout.input];
             let mut item = Item {
                 by: self.by.or_else(|| identifier(&layout, input)),
                 fallback_name: filled(layout.name).map(str::to_owned),
-                id: id.as_deref(),
+                id: serde_json::from_slice(&id)?,
                 columns: Some(&columns),
                 amine: filled(self.amine).map(str::to_owned),
                 topology: filled(self.topology).map(str::to_owned),

@@ -67,11 +67,8 @@ impl<W: Write + Send> Exporter<W> {
         match self {
             Self::Lines(out) => out.write_all(rows.bytes()),
             Self::Table(columns, writer) => {
-                let mut cells = Vec::new();
-                rows.iter().try_for_each(|row| {
-                    columns.read_cells(row, &mut cells)?;
-                    writer.write_row(&cells)
-                })
+                let mut reader = columns.reader();
+                rows.iter().try_for_each(|row| writer.write_row(reader.cells(row)?))
             }
         }
     }

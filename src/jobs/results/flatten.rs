@@ -100,17 +100,49 @@ impl Columns {
     }
 
     pub fn cells<'a>(&'a self, row: &'a str) -> io::Result<Vec<Cell<'a>>> {
-        let mut cells = Vec::new();
-        self.read_cells(row, &mut cells).map(|()| cells)
+        self.reader().cells(row).map(<[_]>::to_vec)
     }
 
-    /// As [`Self::cells`], into a list that the next row uses again.
-    pub fn read_cells<'a>(&'a self, row: &'a str, cells: &mut Vec<Cell<'a>>) -> io::Result<()> {
-        cells.clear();
-        cells.resize_with(self.columns.len(), Cell::default);
-        self.constants.iter().for_each(|(at, text)| cells[*at] = Cell::new(Kind::Text, text));
-        fill(&self.fields, &mut Values::new(row), cells)
-            .ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "a stored row is damaged"))
+    /// As [`Self::cells`], but faster over many rows.
+    pub fn reader(&self) -> RowReader<'_> {
+        RowReader {
+            columns: self,
+            cells: vec![Cell::default(); self.columns.len()],
+            keys: Vec::new(),
+        }
+    }
+}
+
+pub struct RowReader<'a> {
+    columns: &'a Columns,
+    cells: Vec<Cell<'a>>,
+    /// The keys of the last row in order, and what each is read as. The next mostly has the same.
+    keys: Vec<(&'a str, Option<&'a Node>)>,
+}
+
+impl<'a> RowReader<'a> {
+    pub fn cells(&mut self, row: &'a str) -> io::Result<&[Cell<'a>]> {
+        self.cells.fill_with(Cell::default);
+        for (at, text) in &self.columns.constants {
+            self.cells[*at] = Cell::new(Kind::Text, text);
+        }
+        self.fill(&mut Values::new(row))
+            .ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "a stored row is damaged"))?;
+        Ok(&self.cells)
+    }
+
+    fn fill(&mut self, json: &mut Values<'a>) -> Option<()> {
+        let mut at = json.eat("{").then_some(0)?;
+        while json.has_more() {
+            if !self.keys.get(at).is_some_and(|(key, _)| json.eat_key(key)) {
+                let key = json.key()?;
+                self.keys.truncate(at);
+                self.keys.push((key, field(&self.columns.fields, key)));
+            }
+            read_value(self.keys[at].1, json, &mut self.cells)?;
+            at += 1;
+        }
+        Some(())
     }
 }
 
@@ -124,8 +156,34 @@ fn insert(fields: &mut Vec<(&'static str, Node)>, path: &'static str, node: Node
     fields.push((key, Node::Object(inner)));
 }
 
-/// Fills cells from one JSON object, or from none if it is null.
-fn fill<'a>(
+fn field<'f>(fields: &'f [(&'static str, Node)], quoted: &str) -> Option<&'f Node> {
+    let key = quoted.get(1..quoted.len() - 2)?;
+    fields.iter().find(|field| field.0 == key).map(|field| &field.1)
+}
+
+#[inline(always)]
+fn read_value<'a>(
+    node: Option<&Node>,
+    json: &mut Values<'a>,
+    cells: &mut [Cell<'a>],
+) -> Option<()> {
+    match node {
+        Some(&Node::Cell(at, read)) => cells[at] = cell(json, read)?,
+        Some(Node::Object(fields)) => read_object(fields, json, cells)?,
+        Some(Node::Own(kinds)) if json.eat("{") => {
+            let mut own = cells.iter_mut().zip(kinds);
+            while json.has_more() {
+                let (cell, kinds) = json.key().and(own.next())?;
+                *cell = json.cell(kinds)?;
+            }
+        }
+        _ => json.raw().map(drop)?,
+    }
+    Some(())
+}
+
+/// Fills cells from an object inside a row, or from none if it is null.
+fn read_object<'a>(
     fields: &[(&'static str, Node)],
     json: &mut Values<'a>,
     cells: &mut [Cell<'a>],
@@ -134,24 +192,12 @@ fn fill<'a>(
         return json.raw().map(drop);
     }
     while json.has_more() {
-        let key = json.key()?;
-        match fields.iter().find(|field| field.0 == key).map(|field| &field.1) {
-            Some(&Node::Cell(at, read)) => cells[at] = cell(json, read)?,
-            Some(Node::Object(inner)) => fill(inner, json, cells)?,
-            Some(Node::Own(kinds)) if json.eat("{") => {
-                let mut own = cells.iter_mut().zip(kinds);
-                while json.has_more() {
-                    let (cell, kinds) = json.key().and(own.next())?;
-                    *cell = json.cell(kinds)?;
-                }
-            }
-            _ => json.raw().map(drop)?,
-        }
+        read_value(field(fields, json.key()?), json, cells)?;
     }
     Some(())
 }
 
-#[inline]
+#[inline(always)]
 fn cell<'a>(json: &mut Values<'a>, read: As) -> Option<Cell<'a>> {
     if json.eat("null") {
         return Some(Cell::default());
@@ -164,7 +210,7 @@ fn cell<'a>(json: &mut Values<'a>, read: As) -> Option<Cell<'a>> {
         As::List => joined(json, Values::text)?,
         As::Codes => joined(json, |json| {
             let mut code = [Cell::default()];
-            fill(&[("code", Node::Cell(0, As::Text))], json, &mut code)?;
+            read_object(&[("code", Node::Cell(0, As::Text))], json, &mut code)?;
             code.into_iter().next().map(|code| code.text)
         })?,
     })

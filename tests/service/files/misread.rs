@@ -2,12 +2,14 @@
 
 use std::{collections::HashMap, fs, path::Path};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
 struct Read {
     rows: Vec<HashMap<String, String>>,
+    job: Value,
+    stderr: String,
 }
 
 impl Read {
@@ -35,7 +37,11 @@ fn read(service: &Service, kind: &str, path: &Path, options: &[(&str, &str)]) ->
     arguments.extend(path.to_str().into_iter().chain(flags.iter().map(String::as_str)));
     let output = run(&arguments);
     assert_eq!(String::from_utf8(output.stdout).unwrap(), exported, "{name}");
-    Read { rows: csv_rows(&exported) }
+    Read {
+        rows: csv_rows(&exported),
+        job: service.job(&id),
+        stderr: String::from_utf8(output.stderr).unwrap(),
+    }
 }
 
 #[test]
@@ -97,6 +103,17 @@ fn text_is_split_only_where_its_cells_end() {
 }
 
 #[test]
+fn a_bad_byte_gets_a_warning_that_names_its_line() {
+    let table =
+        read(&Service::start(), "compositions", &case("late_byte.csv.gz"), &[("model", "synthnn")]);
+    let warning = &table.job["warnings"][0];
+    let detail = warning["detail"].as_str().unwrap();
+    assert!(warning["code"] == "bad_bytes" && detail.contains("line 15003"), "{warning}");
+    assert!(table.stderr.contains(detail), "{}", table.stderr);
+    assert_eq!(table.rows[0]["note"], "900 °C");
+}
+
+#[test]
 fn only_a_user_s_own_difficulty_replaces_the_model_s() {
     let service = Service::start();
     assert_eq!(read(&service, "screening", &case("na_difficulty.csv"), &[]).rows.len(), 2);
@@ -107,7 +124,10 @@ fn only_a_user_s_own_difficulty_replaces_the_model_s() {
     };
     let (path, model) = (case("scored_before.csv"), ("model", "sascore"));
     let again = read(&service, "screening", &path, &[model]);
-    assert_eq!(of_n2(&again), "0.389");
+    assert_eq!(
+        (&*of_n2(&again), &again.job["warnings"][0]["code"]),
+        ("0.389", &json!("difficulty_ignored"))
+    );
     assert_eq!(
         of_n2(&read(&service, "screening", &path, &[model, ("difficulty_column", "difficulty")])),
         "0.907"

@@ -139,10 +139,11 @@ impl Parser {
                 cells.push(as_written);
                 return Parsed::Open;
             };
-            let closed = as_written.trim_end_matches(' ');
             if !is_quoted {
                 cells.push(as_written);
-            } else if is_enclosed(closed) {
+            } else if let closed = as_written.trim_end_matches(' ')
+                && is_enclosed(closed)
+            {
                 let field = &self.field[..written - (as_written.len() - closed.len())];
                 cells.push(&String::from_utf8_lossy(field));
             } else if as_written.contains(['\r', '\n']) {

@@ -165,7 +165,7 @@ pub fn find(sample: &Sample, header: Option<usize>, options: &ReadOptions) -> Op
     };
     let best = |by: Identifier| {
         let holds = |&at: &usize| match (by, rank(by, at)) {
-            (_, Rank::Exact) => filled(at) > 0,
+            (_, Rank::Exact) => filled(at) > 0 || rows.is_empty(),
             (_, Rank::Mentioned) => {
                 count(by, at) > 0
                     || by == Identifier::Name

@@ -27,7 +27,13 @@ impl<W: Write> Encoder<W> {
     pub fn write_row(&mut self, cells: &[Cell]) -> io::Result<()> {
         for Cell { kind, text } in cells {
             match kind {
-                Kind::Text if would_run(text) => self.push_text(&format!("'{text}")),
+                Kind::Empty => {}
+                Kind::Text
+                    if !text.starts_with(|c: char| c.is_ascii_alphanumeric())
+                        && would_run(text) =>
+                {
+                    self.push_text(&format!("'{text}"))
+                }
                 Kind::Text | Kind::Json => self.push_text(text),
                 _ => self.buffer.extend_from_slice(text.as_bytes()),
             }
@@ -44,16 +50,20 @@ impl<W: Write> Encoder<W> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_text(&mut self, text: &str) {
         let text = text.as_bytes();
         if !self.rules.should_quote(text) {
             return self.buffer.extend_from_slice(text);
         }
-        let start = self.buffer.len() + 1;
-        self.buffer.resize(start + 2 * text.len() + 1, b'"');
-        let (.., written) = csv_core::quote(text, &mut self.buffer[start..], b'"', b'\\', true);
-        self.buffer.truncate(start + written + 1);
+        // The buffer is filled with quotes, so stepping over a byte doubles the one before it.
+        let mut at = self.buffer.len() + 1;
+        self.buffer.resize(at + 2 * text.len() + 1, b'"');
+        for &byte in text {
+            self.buffer[at] = byte;
+            at += 1 + usize::from(byte == b'"');
+        }
+        self.buffer.truncate(at + 1);
     }
 
     pub fn finish(mut self) -> io::Result<()> {
@@ -63,11 +73,7 @@ impl<W: Write> Encoder<W> {
 }
 
 /// Whether a spreadsheet would take this text for a formula.
-#[inline]
 fn would_run(text: &str) -> bool {
-    if text.as_bytes().first().is_none_or(u8::is_ascii_alphanumeric) {
-        return false;
-    }
     let text = text.trim_start();
     match text.chars().next() {
         Some('=' | '@' | '＝' | '＠') => text.chars().nth(1).is_some(),

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 use parquet::basic::{Compression, LogicalType, Repetition, TimeUnit, Type as Physical};
 use parquet::data_type::{
-    BoolType, ByteArray, ByteArrayType, DoubleType, FixedLenByteArray, FixedLenByteArrayType,
-    FloatType, Int32Type, Int64Type,
+    BoolType, ByteArray, ByteArrayType, DataType, DoubleType, FixedLenByteArray,
+    FixedLenByteArrayType, FloatType, Int32Type, Int64Type,
 };
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
@@ -112,7 +112,7 @@ impl<W: Write + Send> Encoder<W> {
         for buffer in &mut self.buffers {
             let column =
                 group.next_column()?.ok_or_else(|| io::Error::other("a column is missing"))?;
-            std::mem::replace(buffer, Buffer::new(buffer.kind)).write(column)?;
+            buffer.write(column)?;
         }
         group.close()?;
         self.bytes = 0;
@@ -141,7 +141,7 @@ impl Buffer {
         Self { kind, values, levels: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, cell: &Cell) -> Option<()> {
         let (text, kind) = (&*cell.text, self.kind);
         let is_null = text.is_empty() && (cell.kind, kind) != (Kind::Text, Kind::Text);
@@ -171,33 +171,47 @@ impl Buffer {
         Some(())
     }
 
-    fn write(self, mut column: SerializedColumnWriter) -> parquet::errors::Result<()> {
-        let levels = Some(&self.levels[..]);
-        match self.values {
-            Values::Text(bytes, ends) => {
-                let (bytes, mut ends, mut start) = (Bytes::from(bytes), ends.into_iter(), 0);
+    /// Leaves the buffer empty, with its memory for the next group.
+    fn write(&mut self, mut column: SerializedColumnWriter) -> parquet::errors::Result<()> {
+        let levels = &self.levels[..];
+        match &mut self.values {
+            Values::Text(text, ends) => {
+                let (bytes, mut ends, mut start) =
+                    (Bytes::from(std::mem::take(text)), ends.drain(..), 0);
                 let mut cell = |end: u32| {
                     ByteArray::from(
                         bytes.slice(std::mem::replace(&mut start, end) as usize..end as usize),
                     )
                 };
                 let mut cells = Vec::new();
-                self.levels.chunks(BATCH_ROWS).try_fold(0, |_, levels| {
+                for levels in self.levels.chunks(BATCH_ROWS) {
                     let filled = levels.iter().filter(|&&level| level == 1).count();
                     cells.clear();
                     cells.extend(ends.by_ref().take(filled).map(&mut cell));
-                    column.typed::<ByteArrayType>().write_batch(&cells, Some(levels), None)
-                })
+                    column.typed::<ByteArrayType>().write_batch(&cells, Some(levels), None)?;
+                }
+                drop(cells);
+                *text = bytes.into();
+                text.clear();
             }
-            Values::Boolean(cells) => column.typed::<BoolType>().write_batch(&cells, levels, None),
-            Values::Int32(cells) => column.typed::<Int32Type>().write_batch(&cells, levels, None),
-            Values::Int64(cells) => column.typed::<Int64Type>().write_batch(&cells, levels, None),
-            Values::Float(cells) => column.typed::<FloatType>().write_batch(&cells, levels, None),
-            Values::Double(cells) => column.typed::<DoubleType>().write_batch(&cells, levels, None),
-            Values::Decimal(cells) => {
-                column.typed::<FixedLenByteArrayType>().write_batch(&cells, levels, None)
-            }
-        }?;
+            Values::Boolean(cells) => drain::<BoolType>(cells, levels, &mut column)?,
+            Values::Int32(cells) => drain::<Int32Type>(cells, levels, &mut column)?,
+            Values::Int64(cells) => drain::<Int64Type>(cells, levels, &mut column)?,
+            Values::Float(cells) => drain::<FloatType>(cells, levels, &mut column)?,
+            Values::Double(cells) => drain::<DoubleType>(cells, levels, &mut column)?,
+            Values::Decimal(cells) => drain::<FixedLenByteArrayType>(cells, levels, &mut column)?,
+        }
+        self.levels.clear();
         column.close()
     }
+}
+
+fn drain<T: DataType>(
+    cells: &mut Vec<T::T>,
+    levels: &[i16],
+    column: &mut SerializedColumnWriter,
+) -> parquet::errors::Result<()> {
+    column.typed::<T>().write_batch(cells, Some(levels), None)?;
+    cells.clear();
+    Ok(())
 }

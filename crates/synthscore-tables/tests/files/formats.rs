@@ -130,6 +130,8 @@ fn a_json_list_is_read_in_any_layout_and_an_object_is_refused() {
     assert_eq!(read(Formula, &many).cells(), vec![["KCl", "é"]; 20_000]);
     for (text, inputs) in [
         (r#"["KCl", "MgO"]"#, "KCl|MgO"),
+        ("```json\n// exported\n[{\"formula\": \"KCl\"}]\n```", "KCl"),
+        ("// exported\n{\"formula\": \"KCl\"},\n{\"formula\": \"MgO\"}", "KCl|MgO"),
         (r#"[["id", "formula"], [1, "KCl"], [2, "MgO"]]"#, "KCl|MgO"),
         (r#"[{"formula": "KCl"}, 7, {"formula": K}, {"formula": "MgO"}]"#, "KCl|!|!|MgO"),
     ] {

@@ -34,7 +34,9 @@ typed = {
     "nothing": pa.array([None, None]),
 }
 pq.write_table(pa.table(typed), HERE / "typed.parquet", store_schema=False)
-pq.write_table(pa.table({"formula": ["MgO"], "at": [MOMENT]}), HERE / "spark.parquet", flavor="spark")
+pq.write_table(
+    pa.table({"formula": ["MgO"], "at": [MOMENT]}), HERE / "spark.parquet", flavor="spark"
+)
 long = pa.table({"formula": ["MgO"], "note": ["x" * 3_000_000]})
 pq.write_table(long, HERE / "expands.parquet", compression="brotli", write_statistics=False)
 

@@ -11,16 +11,28 @@ use crate::cell::{Cell, Kind};
 use crate::json::{Text, string_end, value_end};
 use crate::read::lines::Lines;
 use crate::read::{MAX_COLUMNS, MAX_LINE, Records, invalid, too_long, too_wide};
-use crate::row::{Row, is_blank};
+use crate::row::Row;
 
 /// Valid JSON that is past any double.
 const INFINITY: &str = "1e999";
 /// How far to look at first for the end of a list's element.
 const LOOK_AHEAD: usize = 4 << 10;
 
+/// JSON has no comments or code fences, but people leave them around it.
+fn after_remarks(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start();
+        if !["//", "#", "```"].iter().any(|mark| text.starts_with(mark)) {
+            return text;
+        }
+        text = text.split_once(['\n', '\r']).map_or("", |(_, rest)| rest);
+    }
+}
+
 /// A SMILES or a formula can start with brackets too, but has no quote, brace or number next.
 pub fn starts_a_list(head: &str) -> bool {
-    let marks: Vec<_> = head.bytes().filter(|byte| !byte.is_ascii_whitespace()).take(3).collect();
+    let marks: Vec<_> =
+        after_remarks(head).bytes().filter(|byte| !byte.is_ascii_whitespace()).take(3).collect();
     matches!(
         marks[..],
         [b'[', b'"' | b']', ..]
@@ -30,7 +42,7 @@ pub fn starts_a_list(head: &str) -> bool {
 }
 
 pub fn lists_objects(head: &str) -> bool {
-    head.trim_start()[1..].trim_start().starts_with('{')
+    after_remarks(head)[1..].trim_start().starts_with('{')
 }
 
 pub struct JsonLines(pub Lines);
@@ -39,8 +51,8 @@ impl NamedRecords for JsonLines {
     fn read(&mut self, row: &mut Row, fields: &mut Fields) -> Result<bool, InputError> {
         let Some((number, line)) = self.0.next_line()? else { return Ok(false) };
         row.start(number);
-        if !is_blank(line) {
-            read_object(line, row, fields);
+        if !after_remarks(line).is_empty() {
+            read_object(line.trim_end().trim_end_matches(','), row, fields);
         }
         Ok(true)
     }
@@ -63,8 +75,9 @@ impl JsonList {
     /// Steps past spaces and commas, and gives the byte after them.
     fn peek(&mut self) -> Result<Option<u8>, InputError> {
         loop {
-            let text = self.lines.ahead(1)?;
-            let rest = text.trim_start_matches(|c: char| c == ',' || c.is_whitespace());
+            let text = self.lines.ahead(LOOK_AHEAD)?;
+            let rest = if self.is_open { text } else { after_remarks(text) };
+            let rest = rest.trim_start_matches(|c: char| c == ',' || c.is_whitespace());
             let (skipped, next) = (text.len() - rest.len(), rest.bytes().next());
             self.lines.advance(skipped);
             if next.is_some() || skipped == 0 {
@@ -78,11 +91,13 @@ impl JsonList {
         let mut next = self.peek()?;
         if self.elements == 0 && !self.is_open && next == Some(b'[') {
             self.lines.advance(1);
-            (self.is_open, next) = (true, self.peek()?);
+            self.is_open = true;
+            next = self.peek()?;
         }
         if self.is_open && next == Some(b']') {
             self.lines.advance(1);
-            (self.is_open, next) = (false, self.peek()?);
+            self.is_open = false;
+            next = self.peek()?;
         }
         match (self.is_open, next) {
             (false, None) => return Ok(None),
