@@ -26,8 +26,7 @@ use crate::{
         hull::{CONVEX_HULL, REGRESSION},
     },
 };
-pub use data::split;
-use data::{Energies, Energy};
+use data::{Energies, Energy, split};
 use fit::Settings;
 
 /// The cut between stable and not, in eV/atom, at which the paper's surrogate did best.

@@ -35,9 +35,9 @@ fn a_stable_phase_is_its_own_decomposition() {
 fn an_unstable_composition_falls_apart_by_the_lever_rule() {
     assert_eq!(products("Ca7O"), [("Ca".into(), 0.75), ("CaO".into(), 0.25)]);
     assert!(stability("Ca7O").ehull > 0.05 && stability("BaTiO9").ehull > 0.2);
-    // The Materials Project gives 0.031.
+    // pymatgen gives 0.02284 on the same phases.
     let cuprate = stability("YBa2Cu3O7");
-    assert!(cuprate.source == Computed && (cuprate.ehull - 0.031).abs() < 0.002, "{cuprate:?}");
+    assert!(cuprate.source == Computed && (cuprate.ehull - 0.02284).abs() < 2e-5, "{cuprate:?}");
 }
 
 #[test]
