@@ -87,7 +87,7 @@ def test_the_labs_model_is_trained_and_then_screens(tab: Tab) -> None:
     tab.click("Train")
     expect(page.locator("main")).to_contain_text("our-lab is ready")
     expect(page.locator("main")).to_contain_text("128 stored labels and 128 uploaded rows")
-    expect(page.locator("th")).to_contain_text(["our-lab", "mpscore-plus"])
+    expect(page.locator("th")).to_contain_text(["our-lab", "mpscore-general"])
     cells = page.get_by_role("row", name="average precision").get_by_role("cell")
     ours, default = map(float, cells.all_inner_texts()[1:3])
     assert ours > 0.95 > default

@@ -91,11 +91,13 @@ def test_the_map_keeps_clusters_apart(tab: Tab, size: int) -> None:
 def test_molecules_are_drawn_explained_and_scored_by_every_model(tab: Tab) -> None:
     smiles = "N[C@@H]1CCCC[C@H]1N"
     tab.open("molecules")
-    tab.field("SMILES, names or CAS numbers, one a line").fill(f"{smiles}\nNCCN.Cl.Cl\nC1CC\nCCO {MARKUP}")
-    with tab.page.expect_response(re.compile("drawing.*1N&explain=mpscore-plus")):
+    tab.field("SMILES, names or CAS numbers, one a line").fill(
+        f"{smiles}\nNCCN.Cl.Cl\nC1CC\nCCO {MARKUP}"
+    )
+    with tab.page.expect_response(re.compile("drawing.*1N&explain=mpscore-general")):
         tab.click("Score")
     expect(tab.rows.first.get_by_role("img", name=smiles)).to_be_visible()
-    for model in ["mpscore-plus", "mpscore", "sascore"]:
+    for model in ["mpscore-general", "mpscore", "sascore"]:
         answer = tab.service.call("/v1/score/smiles", {"smiles": smiles, "model": model})
         score = tab.rows.first.locator(f"[data-title={model}] b").inner_text()
         assert float(score) == pytest.approx(answer["difficulty"], abs=6e-4)

@@ -79,7 +79,7 @@ def test_selections_are_compared(tab: Tab) -> None:
     tab.field("Add a random control sample").check()
     tab.click("Screen")
     selections = tab.page.get_by_role("region", name="Selections").locator("td:first-child")
-    expect(selections).to_have_text(["mpscore-plus", "sascore", "control"])
+    expect(selections).to_have_text(["mpscore-general", "sascore", "control"])
     tab.field("Selected by").select_option("control")
     expect(tab.rows).to_have_count(4)
 
