@@ -24,7 +24,7 @@ BASE_IMAGES = {
     "RUNTIME_IMAGE": "synthscore-stand-in:runtime",
 }
 BUILD_ARGUMENTS = [f"--build-arg={name}={image}" for name, image in BASE_IMAGES.items()]
-# Ours, and the few that `cargo test` builds with other features.
+# The workspace's own, with room for a build script that runs again.
 MAX_CRATES_COMPILED = 10
 TRIALDEHYDE = "O=Cc1cc(C=O)cc(C=O)c1"
 

@@ -75,7 +75,7 @@ pub fn smiles(input: &[u8]) -> bool {
     };
     let again = Molecule::parse(molecule.smiles()).unwrap();
     assert_eq!(again.graph_hash(), molecule.graph_hash(), "{}", molecule.smiles());
-    for id in ["mpscore-plus", "mpscore", "sascore"] {
+    for id in ["mpscore-general", "mpscore-plus", "mpscore", "sascore"] {
         assert!((0.0..=1.0).contains(&MODELS.molecule(Some(id)).unwrap().1.difficulty(&molecule)));
     }
     let explanation = MODELS.molecule(None).unwrap().1.explain(&molecule);
