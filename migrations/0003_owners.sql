@@ -14,5 +14,7 @@ CREATE TABLE job_attempt (
     stage TEXT NOT NULL,
     number BIGINT NOT NULL,
     process TEXT NOT NULL,
+    -- How much a death at this point would speak against the step.
+    weight BIGINT NOT NULL,
     PRIMARY KEY (job, stage, number, process)
 );

@@ -10,6 +10,7 @@ use std::{
 use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
 use synthscore_core::scoring::registry::ModelRef;
 use tokio::sync::{Mutex, RwLock};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     JobError,
@@ -24,8 +25,11 @@ use super::{
 };
 use crate::{settings::Settings, store::wait};
 
-/// A step is taken to be the cause when this many processes that took it up again have died too.
-const MAX_DEATHS: u64 = 4;
+/// Each process that dies while it repeats a step adds to the suspicion that the step is the cause.
+/// A death in the step's first moment adds only 1, since a burst of kills from outside does that too.
+const MAX_SUSPICION: u64 = 16;
+const FIRST_MOMENT: Duration = Duration::from_secs(1);
+const LATER_DEATH: i64 = 4;
 /// Fewer rows than this cannot make a step hold much, not even by the pairs that they form.
 const LARGE_INPUT_ROWS: u64 = 4096;
 const RETRY_DELAY: Duration = Duration::from_secs(2);
@@ -104,20 +108,18 @@ impl Workers {
             return Err(JobError::Stopped);
         }
         // A task's first delivery costs no queries.
-        let deaths = if attempt > 1 { wait(store.deaths_during(step))? } else { 0 };
-        if deaths >= MAX_DEATHS {
+        let suspicion = if attempt > 1 { wait(store.suspicion_of(step))? } else { 0 };
+        if suspicion >= MAX_SUSPICION {
             let cause =
                 "the service died each time that it ran the step, perhaps for lack of memory";
             return Err(internal(cause).into());
         }
-        let _alone = (deaths > 0).then(|| self.company.blocking_write());
-        let _in_company = (deaths == 0).then(|| self.company.blocking_read());
+        let _alone = (suspicion > 0).then(|| self.company.blocking_write());
+        let _in_company = (suspicion == 0).then(|| self.company.blocking_read());
         if stopping.is_cancelled() {
             return Err(JobError::Stopped);
         }
-        if attempt > 1 {
-            wait(store.note_attempt(step))?;
-        }
+        let _noted = (attempt > 1).then(|| self.note_attempt(step)).transpose()?;
         let started = Instant::now();
         let spec = wait(store.spec(&step.job))?;
         let (kind, options) = kinds::of(&spec)?;
@@ -135,6 +137,16 @@ impl Workers {
         metrics::histogram!("synthscore_job_step_seconds", "stage" => metric_label(&step.stage))
             .record(seconds);
         wait(store.finish_step(step, completion, seconds))
+    }
+
+    /// Notes the attempt now, and again if the result still lives after the step's first moment.
+    fn note_attempt(&self, step: &Step) -> sqlx::Result<AbortOnDropHandle<sqlx::Result<()>>> {
+        wait(self.store.note_attempt(step))?;
+        let (store, step) = (self.store.clone(), step.clone());
+        Ok(AbortOnDropHandle::new(tokio::spawn(async move {
+            tokio::time::sleep(FIRST_MOMENT).await;
+            store.weigh_attempt(&step, LATER_DEATH).await
+        })))
     }
 
     /// One job is scored by one set of models, so it starts over if any of them is gone.

@@ -49,22 +49,22 @@ fn a_step_during_which_its_worker_keeps_dying_fails_its_job_but_orderly_stops_do
     let pair = json!({"aldehyde": TRIALDEHYDE, "amine": "NCCCCN", "topology": "Tri8Di12"});
     let id = service.submit("cages", &json!({"pairs": [pair], "effort": "paper"}));
     // Says whether the cage is being built, which takes minutes, or else the job has ended.
-    let is_building = |service: &Service| {
+    let is_building = |service: &Service, ticks: u64| {
         let idle = service.cpu_ticks();
         eventually(|| {
             let has_ended = !service.job(&id)["finished_at"].is_null();
-            let is_busy = service.cpu_ticks() > idle + 30;
+            let is_busy = service.cpu_ticks() > idle + ticks;
             (has_ended || is_busy).then_some(!has_ended)
         })
     };
     for _ in 0..6 {
-        assert!(is_building(&service) && service.terminate());
+        assert!(is_building(&service, 120) && service.terminate());
         service.restart();
     }
     let mut deaths = 0;
-    while is_building(&service) {
+    while is_building(&service, 200) {
         deaths += 1;
-        assert!(deaths <= 6, "the step keeps coming back");
+        assert!(deaths <= 17, "the step keeps coming back");
         service.restart();
     }
     let job = service.job(&id);
