@@ -91,12 +91,12 @@ fn mol2_gives_a_row_for_each_molecule() {
     let record = |title: &str, element: &str| {
         format!(
             "# a comment\n@<TRIPOS>MOLECULE\n{title}\n2 1\nSMALL\nNO_CHARGES\n\n@<TRIPOS>ATOM\n\
-             1 C1 0 0 0 C.3\n2 X2 1.4 0 0 {element}.3\n@<TRIPOS>BOND\n1 1 2 1\n"
+             1 H1 0 0 0 H\n2 X2 1.4 0 0 {element}\n@<TRIPOS>BOND\n1 1 2 1\n"
         )
     };
-    let table = read(Smiles, record("amine", "N") + &record("bad", "Qq") + &record("alcohol", "O"));
-    assert_eq!(table.inputs(), "CN|!|CO");
-    assert_eq!((&table.rows[2].cells[1], table.rows[2].line), ("alcohol", 26));
+    let table = read(Smiles, record("HCl", "Cl") + &record("bad", "Qq") + &record("HBr", "Br"));
+    assert_eq!(table.inputs(), "Cl|!|Br");
+    assert_eq!((&table.rows[2].cells[1], table.rows[2].line), ("HBr", 26));
 }
 
 #[test]
