@@ -8,7 +8,8 @@ use super::{
 };
 use crate::scoring::composition::plus::context;
 
-pub const FLOOR: f32 = 0.7;
+/// So near to 1 that no compound on such a line stands more than 0.14 above its neighbours.
+pub const FLOOR: f32 = 0.86;
 
 /// [`FLOOR`] for made compounds whose elements mix completely by the rules. It falls by 0.12 for
 /// each percent of a site that is anything else, so that it makes no step in the score.
