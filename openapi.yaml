@@ -81,11 +81,29 @@ paths:
       parameters:
       - name: smiles
         in: query
-        description: Up to 250 atoms.
-        required: true
+        description: The structure. Give just one of `smiles`, `cas`, `name` and `molecule`.
+        required: false
         schema:
           type: string
-        example: N[C@@H]1CCCC[C@H]1N
+        example: NCCN
+      - name: cas
+        in: query
+        description: A CAS Registry Number, such as 50-78-2.
+        required: false
+        schema:
+          type: string
+      - name: name
+        in: query
+        description: A name, such as aspirin.
+        required: false
+        schema:
+          type: string
+      - name: molecule
+        in: query
+        description: A SMILES if it reads as one, else a CAS number, else a name.
+        required: false
+        schema:
+          type: string
       - name: explain
         in: query
         description: |-
@@ -96,7 +114,7 @@ paths:
           type: string
       responses:
         '200':
-          description: The structure that would be scored, with stereo wedges.
+          description: The structure that would be scored, of up to 250 atoms, with stereo wedges.
           content:
             image/svg+xml:
               schema:
@@ -121,7 +139,7 @@ paths:
         required: true
       responses:
         '200':
-          description: The most synthesizable first.
+          description: The best first.
           content:
             application/json:
               schema:
@@ -457,7 +475,7 @@ paths:
           type: string
       responses:
         '200':
-          description: Server-sent events, each with the job as its data. The stream ends with the job.
+          description: Server-sent events, each with the job as its data. The stream ends with the job, or else with an event named `error` that holds a problem.
           content:
             text/event-stream: {}
         default:
@@ -976,9 +994,9 @@ paths:
       summary: Measure a structure's cavity and windows
       operationId: pores
       requestBody:
-        description: An XYZ, MOL or PDB file, under any content type.
+        description: An XYZ, MOL, MOL2 or PDB file, under any content type.
         content:
-          text/plain:
+          application/octet-stream:
             schema:
               type: string
         required: true
@@ -1010,7 +1028,7 @@ paths:
         example: LiFePO4
       - name: model
         in: query
-        description: The model's id; by default synthnn-plus or mpscore-plus.
+        description: The model's id; by default synthnn-plus or mpscore-general.
         required: false
         schema:
           type: string
@@ -1098,13 +1116,32 @@ paths:
       parameters:
       - name: smiles
         in: query
-        required: true
+        description: The structure. Give just one of `smiles`, `cas`, `name` and `molecule`.
+        required: false
         schema:
           type: string
         example: NCCN
+      - name: cas
+        in: query
+        description: A CAS Registry Number, such as 50-78-2.
+        required: false
+        schema:
+          type: string
+      - name: name
+        in: query
+        description: A name, such as aspirin.
+        required: false
+        schema:
+          type: string
+      - name: molecule
+        in: query
+        description: A SMILES if it reads as one, else a CAS number, else a name.
+        required: false
+        schema:
+          type: string
       - name: model
         in: query
-        description: The model's id; by default synthnn-plus or mpscore-plus.
+        description: The model's id; by default synthnn-plus or mpscore-general.
         required: false
         schema:
           type: string
@@ -1183,6 +1220,31 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/substitute:
+    post:
+      tags:
+      - scoring
+      summary: Rank substitutions in a compound
+      operationId: substitute
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SubstitutionRequest'
+        required: true
+      responses:
+        '200':
+          description: The most synthesizable first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SubstitutionAnswer'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
 components:
   schemas:
     Agreement:
@@ -1243,6 +1305,21 @@ components:
           - string
           - 'null'
           description: The structure after standardising, if the row could be read.
+        listed:
+          type:
+          - boolean
+          - 'null'
+          description: Whether that structure is on a chemical inventory.
+        name:
+          type:
+          - string
+          - 'null'
+          description: The substance that was named or, for a SMILES, the one with this structure; null if none.
+        cas:
+          type:
+          - string
+          - 'null'
+          description: Its CAS Registry Number.
         role:
           oneOf:
           - $ref: '#/components/schemas/Role'
@@ -1648,7 +1725,25 @@ components:
           - number
           - 'null'
           format: double
-          description: Estimated energy above the convex hull, in eV/atom.
+          description: Energy above the convex hull of computed phases, in eV/atom.
+        decomposition:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Share'
+          description: 'With `ehull`: the stable phases at this composition, each with its share of the atoms.'
+        formation_energy:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'With `ehull`: the energy against the pure elements, in eV/atom.'
+        energy_source:
+          oneOf:
+          - $ref: '#/components/schemas/EnergySource'
+            description: 'With `ehull`: where the formation energy comes from.'
+          - type: 'null'
         hosts:
           type:
           - array
@@ -1717,6 +1812,15 @@ components:
           type:
           - string
           - 'null'
+        gone:
+          type: boolean
+          description: True if the receiver answered 410, after which it is not called again.
+        next_attempt_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: The time that the receiver asked for with `Retry-After`.
     Echo:
       type: object
       description: The input that a result answers.
@@ -1751,6 +1855,12 @@ components:
       - fast
       - standard
       - paper
+    EnergySource:
+      type: string
+      description: Where a composition's formation energy comes from.
+      enum:
+      - computed
+      - predicted
     Exclude:
       type: object
       properties:
@@ -1803,17 +1913,21 @@ components:
       required:
       - max_coefficient
       - scored
+      - sort
       - warnings
       - results
       properties:
         max_coefficient:
           type: integer
           format: int32
+          description: The largest coefficient of any ratio that was scored.
           minimum: 0
         scored:
           type: integer
           description: How many distinct ratios were scored.
           minimum: 0
+        sort:
+          $ref: '#/components/schemas/ExploreSort'
         warnings:
           type: array
           items:
@@ -1822,7 +1936,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Stoichiometry'
-          description: The most synthesizable first.
+          description: The best first.
     ExploreRequest:
       type: object
       required:
@@ -1842,14 +1956,26 @@ components:
           - integer
           - 'null'
           format: int32
-          description: The largest coefficient to try. The default is 20, or 12, 7 and 5 for four to six elements.
+          description: |-
+            Score every ratio with coefficients up to this, in place of a search for the plausible
+            ones. For two elements the default is 20.
           minimum: 0
+        sort:
+          oneOf:
+          - $ref: '#/components/schemas/ExploreSort'
+            description: By default `plausibility` in a search, and `score` where every ratio is scored.
+          - type: 'null'
         limit:
           type:
           - integer
           - 'null'
           description: How many of the best to return. The default is 300.
           minimum: 0
+    ExploreSort:
+      type: string
+      enum:
+      - plausibility
+      - score
     FieldKind:
       type: string
       enum:
@@ -1971,9 +2097,32 @@ components:
       - type: number
         format: double
       description: Echoed to the letter.
+    Identified:
+      type: object
+      description: A molecule, by one of these. An item of a list may have several, and is read by the first.
+      properties:
+        smiles:
+          type:
+          - string
+          - 'null'
+        cas:
+          type:
+          - string
+          - 'null'
+        name:
+          type:
+          - string
+          - 'null'
+        molecule:
+          type:
+          - string
+          - 'null'
+          description: A SMILES if it reads as one, else a CAS number, else a name.
+      example:
+        smiles: NCCN.Cl.Cl
     Identifier:
       type: string
-      description: What an item's input is, when it is not a formula or a SMILES.
+      description: What an input is, when it is not a formula or a SMILES.
       enum:
       - name
       - cas
@@ -2330,11 +2479,6 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/MoleculeResult'
-    MoleculeRecipe:
-      type: string
-      enum:
-      - mpscore-plus
-      - mpscore
     MoleculeResult:
       oneOf:
       - $ref: '#/components/schemas/ScoredMolecule'
@@ -2347,6 +2491,7 @@ components:
       - easy
       - aldehydes
       - amines
+      - listed
       - warnings
       properties:
         smiles:
@@ -2368,6 +2513,19 @@ components:
           format: int32
           description: Primary aliphatic amines.
           minimum: 0
+        listed:
+          type: boolean
+          description: Whether the structure is on a chemical inventory. It is no promise that a vendor sells it.
+        name:
+          type:
+          - string
+          - 'null'
+          description: The substance that was named or, for a SMILES, the one with this structure; null if none.
+        cas:
+          type:
+          - string
+          - 'null'
+          description: Its CAS Registry Number.
         warnings:
           type: array
           items:
@@ -2600,18 +2758,39 @@ components:
       - ids
       - difficulty
       - in_stock
+      - listed
       properties:
         smiles:
           type: string
         ids:
           type: array
           items: {}
-          description: The ids of every row with this structure.
+          description: The ids of the rows with this structure. A pair shows up to 100, the order list up to 4 MB.
+        more_ids:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many more ids it has than are shown, if any.
+          minimum: 0
         difficulty:
           type: number
           format: double
         in_stock:
           type: boolean
+        listed:
+          type: boolean
+          description: Whether the structure is on a chemical inventory. It is no promise that a vendor sells it.
+        name:
+          type:
+          - string
+          - 'null'
+          description: Null unless the index of substances has it.
+        cas:
+          type:
+          - string
+          - 'null'
+          description: Its CAS Registry Number.
     Polyanion:
       type: string
       enum:
@@ -2678,24 +2857,27 @@ components:
             type: number
             format: double
           description: The openings from the cavity to the outside, largest first.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: What was left out of a file that holds more than one molecule.
     Precursor:
       oneOf:
       - type: string
-      - type: object
-        required:
-        - smiles
-        properties:
-          smiles:
-            type: string
-          id:
-            oneOf:
-            - $ref: '#/components/schemas/Id'
-            - type: 'null'
-          difficulty:
-            type:
-            - number
-            - 'null'
-            format: double
+      - allOf:
+        - $ref: '#/components/schemas/Identified'
+        - type: object
+          properties:
+            id:
+              oneOf:
+              - $ref: '#/components/schemas/Id'
+              - type: 'null'
+            difficulty:
+              type:
+              - number
+              - 'null'
+              format: double
     PrecursorPage:
       allOf:
       - $ref: '#/components/schemas/Page'
@@ -2891,7 +3073,7 @@ components:
           type:
           - string
           - 'null'
-          description: The model's id; by default synthnn-plus or mpscore-plus
+          description: The model's id; by default synthnn-plus or mpscore-general
         threshold:
           type:
           - number
@@ -2932,7 +3114,7 @@ components:
           type:
           - string
           - 'null'
-          description: The molecule model that ranks the pairs; by default mpscore-plus
+          description: The molecule model that ranks the pairs; by default mpscore-general
         threshold:
           type:
           - number
@@ -2967,13 +3149,18 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Exclude'
           - type: 'null'
+        listed_only:
+          type:
+          - boolean
+          - 'null'
+          description: Leave out precursors that are on no chemical inventory and not in stock
         in_stock:
           type:
           - array
           - 'null'
           items:
             type: string
-          description: The ids or SMILES of precursors on the shelf, which get difficulty 0
+          description: The ids, SMILES, CAS numbers or names of precursors on the shelf, which get difficulty 0
         control:
           oneOf:
           - $ref: '#/components/schemas/Control'
@@ -3117,6 +3304,35 @@ components:
           - 'null'
           format: double
           description: The hardest selected pair's difficulty under that model.
+    Series:
+      type: object
+      required:
+      - replaced
+      - by
+      - fractions
+      - synthesizability
+      - synthesizable_up_to
+      properties:
+        replaced:
+          type: string
+        by:
+          type: string
+        fractions:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The steps, which end at 1.
+        synthesizability:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The score at each step.
+        synthesizable_up_to:
+          type: number
+          format: double
+          description: 'The last step before the first that is not synthesizable: 1 if all are, 0 if the first is not.'
     ServiceCode:
       type: string
       description: Why a request failed, when its input is not the cause. Outside programs match on these names.
@@ -3126,6 +3342,8 @@ components:
       - not_found
       - method_not_allowed
       - body_too_large
+      - unsupported_encoding
+      - too_slow
       - no_results
       - idempotency_key_reused
       - overloaded
@@ -3147,16 +3365,14 @@ components:
     SmilesItem:
       oneOf:
       - type: string
-      - type: object
-        required:
-        - smiles
-        properties:
-          smiles:
-            type: string
-          id:
-            oneOf:
-            - $ref: '#/components/schemas/Id'
-            - type: 'null'
+      - allOf:
+        - $ref: '#/components/schemas/Identified'
+        - type: object
+          properties:
+            id:
+              oneOf:
+              - $ref: '#/components/schemas/Id'
+              - type: 'null'
     SmilesJob:
       allOf:
       - $ref: '#/components/schemas/BulkOptions'
@@ -3182,14 +3398,10 @@ components:
               $ref: '#/components/schemas/SmilesItem'
     SmilesRequest:
       allOf:
+      - $ref: '#/components/schemas/Identified'
       - $ref: '#/components/schemas/ScoreOptions'
       - type: object
-        required:
-        - smiles
         properties:
-          smiles:
-            type: string
-            example: NCCN.Cl.Cl
           id:
             oneOf:
             - $ref: '#/components/schemas/Id'
@@ -3269,26 +3481,124 @@ components:
       - failed
       - cancelled
     Stoichiometry:
+      allOf:
+      - $ref: '#/components/schemas/CompositionScore'
+      - type: object
+        required:
+        - rank
+        - fractions
+        properties:
+          rank:
+            type: integer
+            format: int32
+            description: From 1.
+            minimum: 0
+          fractions:
+            $ref: '#/components/schemas/Composition'
+            description: Atomic fractions, to plot the score against.
+    SubstituteRequest:
       type: object
       required:
       - formula
-      - fractions
-      - synthesizability
-      - synthesizable
-      - known
       properties:
         formula:
-          $ref: '#/components/schemas/Reduced'
-        fractions:
-          $ref: '#/components/schemas/Composition'
-          description: Atomic fractions, to plot the score against.
-        synthesizability:
-          type: number
+          type: string
+          example: LiFePO4
+        replace:
+          type:
+          - object
+          - 'null'
+          description: |-
+            For elements of the formula, what to put in their place, one at a time. An empty list stands
+            for the likely substitutes, and no `replace` for those of every element.
+          additionalProperties:
+            type: array
+            items:
+              type: string
+          propertyNames:
+            type: string
+          example:
+            Fe:
+            - Mn
+            - Co
+        step:
+          type:
+          - number
+          - 'null'
           format: double
-        synthesizable:
-          type: boolean
-        known:
-          type: boolean
+          description: The share of the element that each step replaces, from 0.01 to 1. The default is 1.
+        limit:
+          type:
+          - integer
+          - 'null'
+          description: How many of the best to return. The default is 300.
+          minimum: 0
+    Substitution:
+      allOf:
+      - $ref: '#/components/schemas/CompositionScore'
+      - type: object
+        required:
+        - rank
+        - replaced
+        - by
+        - fraction
+        properties:
+          rank:
+            type: integer
+            format: int32
+            description: From 1.
+            minimum: 0
+          replaced:
+            type: string
+          by:
+            type: string
+          fraction:
+            type: number
+            format: double
+            description: The share of the element that is replaced.
+    SubstitutionAnswer:
+      allOf:
+      - $ref: '#/components/schemas/Substitutions'
+      - type: object
+        required:
+        - model
+        properties:
+          model:
+            $ref: '#/components/schemas/ModelRef'
+    SubstitutionRequest:
+      allOf:
+      - $ref: '#/components/schemas/SubstituteRequest'
+      - $ref: '#/components/schemas/ScoreOptions'
+    Substitutions:
+      type: object
+      required:
+      - parent
+      - scored
+      - warnings
+      - results
+      - series
+      properties:
+        parent:
+          $ref: '#/components/schemas/CompositionScore'
+          description: The answer for the formula itself.
+        scored:
+          type: integer
+          description: How many substitutions were scored.
+          minimum: 0
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Substitution'
+          description: The most synthesizable first.
+        series:
+          type: array
+          items:
+            $ref: '#/components/schemas/Series'
+          description: One for each pair of elements. The one whose lowest score is highest comes first.
     Summary:
       oneOf:
       - $ref: '#/components/schemas/ScreeningSummary'
@@ -3387,10 +3697,12 @@ components:
           description: 'The id to serve it under: lower-case letters, digits, hyphens and underscores.'
           example: our-lab
         recipe:
-          oneOf:
-          - $ref: '#/components/schemas/MoleculeRecipe'
-            description: By default mpscore-plus.
-          - type: 'null'
+          type: string
+          description: By default mpscore-general, which adjusts the default model. The others learn from these labels alone.
+          enum:
+          - mpscore-general
+          - mpscore-plus
+          - mpscore
         labellers:
           type:
           - array
