@@ -66,7 +66,11 @@ function figures(job) {
 
 function showLink() {
   const link = h("input", { value: location.href, readOnly: true, ariaLabel: "Link" });
-  popUp("Share this job", note("The link holds no key. If the service has keys, it opens with yours, or with any if jobs are shared."), link);
+  popUp(
+    "Share this job",
+    note("The link holds no key. If the service has keys, it opens with yours, or with any if jobs are shared."),
+    link,
+  );
   link.select();
 }
 
