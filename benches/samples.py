@@ -24,7 +24,10 @@ MEASURED: list[str] = [
     for formula in pd.read_csv(
         DATA / "compositions/measured.csv", keep_default_na=False
     ).formula.sample(frac=1, random_state=0)
+    # The peer has no weights past plutonium, and reads no other notation.
     if "." in formula
+    and re.fullmatch(r"[\w.]+", formula)
+    and not re.search("Am|Cm|Bk|Cf|D(?!y)|T(?![a-z])", formula)
 ]
 
 
