@@ -79,8 +79,8 @@ fn the_examples_in_the_docs_run() {
     );
     for (page, language) in [
         ("README.md", "bash"),
-        ("docs/recipes.md", "bash"),
-        ("docs/recipes.md", "python"),
+        ("docs/clients.md", "bash"),
+        ("docs/clients.md", "python"),
         ("docs/commands.md", "bash"),
     ] {
         let script = blocks(page, language)
