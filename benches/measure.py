@@ -18,6 +18,8 @@ import requests
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("SYNTHSCORE", str(ROOT / "target/release/synthscore"))
 JSON = {"Content-Type": "application/json"}
+# Under 1, every section has fewer rows, to check quickly that it runs.
+SCALE = float(os.environ.get("BENCH_SCALE", "1"))
 
 
 @dataclass
@@ -34,6 +36,21 @@ def duration(seconds: float) -> str:
         if seconds * scale >= 1 or unit == "µs"
     )
     return f"{seconds * scale:.3g} {unit}"
+
+
+def scaled(rows: int) -> int:
+    return max(1, round(rows * SCALE))
+
+
+def report(work: str, rows: int, cost: Cost, versus: str = "") -> None:
+    """Prints one row of a section's table."""
+    memory = f"{cost.peak_mb:.0f} MB" if cost.peak_mb else ""
+    cells = [work, f"{rows:,}", duration(cost.wall), duration(cost.cpu / rows), memory, versus]
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def median(measure: Callable[[], Cost], runs: int = 3) -> Cost:
+    return sorted((measure() for _ in range(runs)), key=lambda cost: cost.wall)[runs // 2]
 
 
 def peak_mb(pid: int) -> float:
