@@ -1,4 +1,4 @@
-# API replicas and workers that share nothing but PostgreSQL. See docs/cluster.md.
+# API replicas and workers that share nothing but PostgreSQL. See docs/service.md.
 x-synthscore: &synthscore
   image: ${SYNTHSCORE_IMAGE:-synthscore}
   environment:

@@ -1,4 +1,4 @@
-# One container on SQLite. See docs/docker.md.
+# One container on SQLite. See docs/service.md.
 services:
   api:
     image: ${SYNTHSCORE_IMAGE:-synthscore}

@@ -35,7 +35,7 @@ class Single(unittest.TestCase):
             )
             self.assertNotEqual(found.returncode, 0, f"this test would replace your {kind} {NAME}")
             self.addCleanup(run, "docker", kind, "rm", "--force", NAME)
-        page = (REPOSITORY / "docs/docker.md").read_text()
+        page = (REPOSITORY / "docs/service.md").read_text().split("## Docker\n")[1]
         steps = page.split("```sh\n")[1].split("```")[0]
         steps = steps.replace("docker build", " ".join(["docker build", *BUILD_ARGUMENTS]))
 

@@ -2,6 +2,7 @@
 
 mod cages;
 mod compositions;
+mod docs;
 mod hull;
 mod inputs;
 mod molecules;

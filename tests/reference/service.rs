@@ -1,6 +1,6 @@
-//! The service on the papers' own data, and the examples in the docs as they are typed.
+//! The service on the papers' own data.
 
-use std::{fs, process::Command};
+use std::fs;
 
 use serde_json::json;
 
@@ -55,53 +55,4 @@ fn fetched_and_imported_weights_are_served_alike() {
     let id = fetched
         .submit("screening", &json!({"precursors": ["NCCN", TRIALDEHYDE], "model": "scscore"}));
     assert_eq!(fetched.rows(&id, "results").len(), 1);
-}
-
-/// The blocks of a page that are fenced as `language`, joined.
-fn blocks(page: &str, language: &str) -> String {
-    let text = fs::read_to_string(in_repository(page)).unwrap();
-    text.split(&format!("```{language}\n"))
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap())
-        .collect()
-}
-
-#[test]
-#[ignore = "needs curl, jq and Python"]
-fn the_examples_in_the_docs_run() {
-    let service = Service::start();
-    let folder = service.folder.path();
-    std::os::unix::fs::symlink(in_repository("examples"), folder.join("examples")).unwrap();
-    let python = std::env::var("PYTHON").unwrap_or("python3".into());
-    let prelude = format!(
-        "set -euo pipefail\ncurl() {{ command curl --fail \"$@\"; }}\nsynthscore() {{ {} --data-dir own \"$@\"; }}\n",
-        env!("CARGO_BIN_EXE_synthscore")
-    );
-    for (page, language) in [
-        ("README.md", "bash"),
-        ("docs/clients.md", "bash"),
-        ("docs/clients.md", "python"),
-        ("docs/commands.md", "bash"),
-    ] {
-        let script = blocks(page, language)
-            .replace("127.0.0.1:8080", service.url.trim_start_matches("http://"));
-        assert!(!script.is_empty(), "{page} has no {language}");
-        let (program, script) = if language == "bash" {
-            ("bash", prelude.clone() + &script)
-        } else {
-            (python.as_str(), script)
-        };
-        let printed = stdout(
-            Command::new(program)
-                .args(["-c", &script])
-                .current_dir(folder)
-                .env("NO_PROXY", "*")
-                .output()
-                .unwrap(),
-        );
-        assert!(
-            printed.contains("difficulty") && !printed.contains("about:blank"),
-            "{page}: {printed}"
-        );
-    }
 }
