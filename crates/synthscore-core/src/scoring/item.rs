@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use synthscore_chem::diagnostic::{InputCode, InputError};
+use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
 use synthscore_tables::Text;
 
 pub use crate::substances::Identifier;
@@ -40,6 +40,9 @@ pub struct Item<'a> {
     /// Why the row could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<InputError>,
+    /// What reading the row gave cause for. They come first among its answer's warnings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
 }
 
 /// The part of a result that says which input it answers.
