@@ -8,6 +8,7 @@ mod admission;
 mod caller;
 mod drawing;
 mod encoding;
+mod evaluation;
 mod explore;
 mod extract;
 mod health;
@@ -89,6 +90,7 @@ fn documented_routes() -> OpenApiRouter<App> {
         .routes(routes!(pores::pores))
         .routes(routes!(drawing::drawing))
         .routes(routes!(models::list_models, training::train_model))
+        .routes(routes!(evaluation::evaluate))
         .merge(submit::routes())
         .routes(routes!(jobs::list_jobs))
         .routes(routes!(jobs::get_job, jobs::delete_job))

@@ -32,6 +32,8 @@ const ROWS_A_READ: usize = 4096;
 #[derive(Deserialize, ToSchema)]
 pub struct PoolOptions {
     name: Name,
+    /// Add each molecule's core under the other functional groups, as `synthscore expand` does.
+    expand: Option<bool>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -47,6 +49,8 @@ pub struct NewPool {
     pub pool: LabelPool,
     /// Rows with the structure of an earlier one.
     duplicates: u64,
+    /// The molecules that `expand` added.
+    added: u64,
     /// Rows left out.
     rejected: u64,
     /// The first 20 of them.
@@ -74,6 +78,7 @@ pub struct Question {
 #[derive(Default)]
 struct Gathering {
     molecules: BTreeSet<String>,
+    added: u64,
     rows: u64,
     rejected: u64,
     rejections: Vec<Rejection>,
@@ -107,6 +112,20 @@ impl Gathering {
         }
         Ok(())
     }
+
+    fn expand(&mut self, limit: u64) -> Result<(), InputError> {
+        let given = Vec::from_iter(self.molecules.iter().cloned().map(Item::new));
+        for items in given.chunks(ROWS_A_READ) {
+            let families: Vec<_> = items.par_iter().flat_map(structures::family).collect();
+            self.molecules.extend(families.into_iter().flatten());
+            if self.molecules.len() as u64 > limit {
+                let detail = format!("A widened pool may have up to {limit} molecules.");
+                return Err(InputError::new(InputCode::TooManyRows, detail));
+            }
+        }
+        self.added = (self.molecules.len() - given.len()) as u64;
+        Ok(())
+    }
 }
 
 impl Labels {
@@ -117,9 +136,12 @@ impl Labels {
             Ok(gathering.add(&lines.parse()?, self.settings.max_batch_items)?)
         };
         let mut chunker = Chunker::new(List::Smiles, self.settings.max_job_rows, &mut gather);
-        let (PoolOptions { name }, files) =
+        let (PoolOptions { name, expand }, files) =
             submission.read(&mut chunker, &self.settings, Fields::finish)?;
         chunker.finish()?;
+        if expand == Some(true) {
+            gathering.expand(self.settings.max_batch_items)?;
+        }
         self.create_pool(name, gathering, files)
     }
 
@@ -170,7 +192,7 @@ impl Labels {
         gathering: Gathering,
         files: Vec<SourceFile>,
     ) -> Result<NewPool, JobError> {
-        let Gathering { molecules, rows, rejected, rejections } = gathering;
+        let Gathering { molecules, added, rows, rejected, rejections } = gathering;
         if molecules.is_empty() {
             let first = rejections
                 .first()
@@ -189,7 +211,8 @@ impl Labels {
         };
         wait(self.store.create_pool(&pool, &Vec::from_iter(molecules)))?;
         Ok(NewPool {
-            duplicates: rows - rejected - pool.molecules,
+            duplicates: rows + added - rejected - pool.molecules,
+            added,
             pool,
             rejected,
             rejections,

@@ -261,3 +261,36 @@ fn expand_gives_each_structure_once_under_every_group() {
         ("NCCN.Cl.Cl", "c1ccccc1")
     );
 }
+
+#[test]
+fn a_pool_is_widened_as_the_command_widens_a_list() {
+    let service = Service::start();
+    let request = json!({"name": "Wide", "smiles": ["NCCN", "C(N)CN", "OCCO"], "expand": true});
+    let pool = json(service.post("/v1/labels/pools", &request));
+    assert_eq!([&pool["molecules"], &pool["added"], &pool["duplicates"]], [8, 6, 1]);
+}
+
+#[test]
+fn a_model_is_measured_on_an_uploaded_file() {
+    let service = Service::with(&[("MAX_TRAINING_LABELS", "4")]);
+    let file = "formula,made\nNaCl,1\nMgO,1\nNaCl7,0\nHeNe,0\n";
+    let evaluate =
+        |file: &str, model| upload(&service, "/v1/evaluate", file.into(), &json!({"model": model}));
+    let first = &json(evaluate(file, "synthnn-plus"))["figures"][0];
+    assert_eq!([&first["model"], &first["measure"]], ["synthnn-plus", "precision"]);
+    assert_eq!(first["value"], 1.0);
+    problem(evaluate(file, "ehull"), 422, "invalid_option");
+    problem(evaluate("formula,made\nNaCl,1\n", "synthnn"), 422, "invalid_option");
+    problem(evaluate(&format!("{file}KCl,1\n"), "synthnn"), 413, "too_many_rows");
+}
+
+#[test]
+fn a_file_that_cannot_train_a_composition_model_is_refused_by_its_own_name() {
+    let service = Service::with(&[("MAX_TRAINING_LABELS", "3")]);
+    let options = json!({"id": "ours", "recipe": "ehull"});
+    let train = |file: &str| upload(&service, "/v1/models", file.into(), &options);
+    let refusal = problem(train("formula\nNaCl\nMgO\n"), 422, "invalid_option");
+    assert!(refusal["detail"].as_str().unwrap().contains("own.csv"), "{refusal}");
+    problem(train("formula\nNaCl\nMgO\nKCl\nCaO\n"), 413, "too_many_rows");
+    problem(service.post("/v1/models", &options), 422, "invalid_option");
+}

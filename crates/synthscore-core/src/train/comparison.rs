@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{bail, ensure};
 use plotters::prelude::*;
 use rayon::prelude::*;
-use synthscore_chem::charge::is_strictly_balanced;
+use synthscore_chem::{charge::is_strictly_balanced, diagnostic::InputError};
 use synthscore_tables::{Subject, labelled};
 
 use super::{
@@ -73,12 +73,23 @@ impl Comparison {
         label_column: Option<&str>,
         threshold: Option<f64>,
     ) -> anyhow::Result<Self> {
+        let read = |subject| labelled::read(path, subject, label_column);
+        Self::on_rows(registry, model, read, threshold)
+    }
+
+    /// `read` gives the labelled formulas or molecules, whichever the model judges.
+    pub fn on_rows(
+        registry: &Registry,
+        model: &Model,
+        read: impl FnOnce(Subject) -> Result<labelled::Labelled, InputError>,
+        threshold: Option<f64>,
+    ) -> anyhow::Result<Self> {
         let (subject, baselines) = match model.weights {
             Weights::Composition(_) => (Subject::Formula, &COMPOSITION_BASELINES[..]),
             Weights::Molecule(_) => (Subject::Smiles, &MOLECULE_BASELINES[..]),
             Weights::Hull(_) => bail!("`ehull` gives energies, so labels cannot measure it"),
         };
-        let file = labelled::read(path, subject, label_column)?;
+        let file = read(subject)?;
         let score_all = |id: &str, threshold| {
             let scorer = Scorer::new(
                 registry,
