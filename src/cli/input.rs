@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Context, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
+use synthscore_chem::{crystal::Format, formula};
 use synthscore_core::scoring::item::{Identifier, List};
 
 use crate::{
@@ -27,28 +28,56 @@ pub fn names_a_file(argument: &str) -> bool {
     let is_table = |extension: &std::ffi::OsStr| {
         EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
     };
-    argument == "-" || (path.exists() && !path.is_dir()) || path.extension().is_some_and(is_table)
+    argument == "-"
+        || (path.exists() && !path.is_dir())
+        || path.extension().is_some_and(is_table)
+        || Format::named(argument).is_some() && !path.is_dir()
 }
 
-/// Each file is a table, and so is each run of literals: beside files, under the chosen column or
-/// else under `heading`. With no file at all, `options` comes to name the literals' own column.
+/// A folder of calculations is often named by its formula, which then stays a formula.
+fn names_a_folder(argument: &str) -> bool {
+    let is_formula = || {
+        // CIF and ICSD spell elements too.
+        argument.contains(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit())
+            && !argument.contains(std::path::is_separator)
+            && formula::parse(argument).is_ok_and(|parsed| parsed.warnings.is_empty())
+    };
+    let is_folder = Path::new(argument).is_dir();
+    if is_folder && is_formula() {
+        eprintln!("note: {argument} is read as a formula; for the folder, write {argument}/");
+        return false;
+    }
+    is_folder
+}
+
+/// Each file is a table, and so is each run of crystal files and folders, and each run of literals:
+/// beside files, under the chosen column or else under `heading`. With no file at all, `options`
+/// comes to name the literals' own column.
 pub fn tables(
     inputs: &[String],
     options: &mut TableOptions,
     heading: &str,
     settings: &Settings,
 ) -> anyhow::Result<Vec<Upload>> {
-    if !inputs.iter().any(|input| names_a_file(input)) {
+    let list = if heading == List::Formulas.field() { List::Formulas } else { List::Smiles };
+    let is_path = |input| names_a_file(input) || list == List::Formulas && names_a_folder(input);
+    let inputs: Vec<_> = inputs.iter().map(|input| (input, is_path(input))).collect();
+    if !inputs.iter().any(|&(_, is_path)| is_path) {
         let by = options.by.or((heading == List::Smiles.field()).then_some(Identifier::Any));
         *options = TableOptions { column: Some("input".into()), by, ..TableOptions::default() };
     }
     let column = options.column.as_deref().unwrap_or(heading);
-    let runs = inputs.chunk_by(|a, b| !names_a_file(a) && !names_a_file(b));
-    let table = |run: &[String]| match names_a_file(&run[0]) {
-        true => open(Path::new(&run[0]), settings),
-        false => Ok(json_lines(run.iter().map(|literal| json!({ column: literal })))?),
-    };
-    runs.map(table).collect()
+    let mut uploads = Vec::new();
+    for run in inputs.chunk_by(|a, b| a.1 == b.1) {
+        let texts: Vec<_> = run.iter().map(|input| input.0).collect();
+        if run[0].1 {
+            let open = |path: &Path| open(path, settings);
+            uploads.extend(Upload::of_paths(&texts, list, settings.max_job_bytes, open)?);
+        } else {
+            uploads.push(json_lines(texts.iter().map(|literal| json!({ column: literal })))?);
+        }
+    }
+    Ok(uploads)
 }
 
 /// Opens a file, or `-`. A pipe is first copied to disk, because readers need to seek.

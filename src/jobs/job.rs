@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use synthscore_chem::diagnostic::{InputError, Warning};
 use synthscore_core::scoring::registry::ModelRef;
+pub use synthscore_core::scoring::tables::SourceFile;
 use utoipa::ToSchema;
 
 /// The name of a kind of job.
@@ -46,16 +47,6 @@ pub struct Progress {
     pub unit: Unit,
     /// An estimate of the time left, once a step has finished.
     pub eta_seconds: Option<u64>,
-}
-
-/// How an uploaded file was read.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct SourceFile {
-    pub name: String,
-    pub rows: u64,
-    pub input_column: String,
-    pub id_column: Option<String>,
-    pub difficulty_column: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -11,12 +11,13 @@ struct Target {
     seeds: fn() -> Vec<Vec<u8>>,
 }
 
-const TARGETS: [Target; 8] = [
+const TARGETS: [Target; 9] = [
     Target { name: "formula", check: targets::formula, seeds: seeds::formulas },
     Target { name: "smiles", check: targets::smiles, seeds: seeds::smiles },
     Target { name: "table", check: targets::table, seeds: seeds::tables },
     Target { name: "workbook", check: targets::workbook, seeds: seeds::workbooks },
     Target { name: "structure", check: targets::structure, seeds: seeds::structures },
+    Target { name: "crystal", check: targets::crystal, seeds: seeds::crystals },
     Target { name: "model", check: targets::model, seeds: seeds::models },
     Target { name: "synthnn-weights", check: targets::matrices, seeds: seeds::matrices },
     Target { name: "scscore-weights", check: targets::pickle, seeds: seeds::pickles },

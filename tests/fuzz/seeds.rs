@@ -95,6 +95,11 @@ pub fn structures() -> Vec<Vec<u8>> {
     [&xyz, &bonded, v3000, pdb].map(Vec::from).into()
 }
 
+pub fn crystals() -> Vec<Vec<u8>> {
+    let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/crystals")).unwrap();
+    files.map(|file| fs::read(file.unwrap().path()).unwrap()).collect()
+}
+
 /// One tiny model of each kind: in a real one, mutations would hit nothing but weights.
 pub fn models() -> Vec<Vec<u8>> {
     fn body(recipe: &str, weights: impl serde::Serialize) -> Vec<u8> {

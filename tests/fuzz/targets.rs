@@ -8,7 +8,8 @@ use std::{
 use sha2::{Digest, Sha256};
 use synthscore_cage::{Structure, pores};
 use synthscore_chem::{
-    diagnostic::InputError,
+    crystal,
+    diagnostic::{InputCode, InputError},
     formula,
     molecule::{Molecule, Smarts},
 };
@@ -132,6 +133,26 @@ pub fn structure(input: &[u8]) -> bool {
         assert!(diameters.iter().chain(&found.windows).all(|size| size.is_finite()), "{found:?}");
     }
     true
+}
+
+/// A crystal file as the cell of a table, on its own, and in a zip file.
+pub fn crystal(input: &[u8]) -> bool {
+    let contents = crystal::read_one(&String::from_utf8_lossy(input));
+    if let Ok(crystal::Contents { formula, .. }) = &contents
+        && let Ok(parsed) = formula::parse(formula)
+    {
+        assert_eq!(parsed.warnings, [], "{formula}");
+    }
+    let _ = read_table(input, Subject::Formula);
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let stored =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    archive.start_file("one.cif", stored).unwrap();
+    archive.write_all(input).unwrap();
+    if let Err(error) = read_table(archive.finish().unwrap().get_ref(), Subject::Formula) {
+        assert_eq!(error.code, InputCode::FileTooLarge, "a bad file is only a bad row");
+    }
+    contents.is_ok()
 }
 
 /// The body of a model file, under a checksum that fits it.

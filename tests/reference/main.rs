@@ -2,6 +2,7 @@
 
 mod cages;
 mod compositions;
+mod crystals;
 mod docs;
 mod hull;
 mod inputs;

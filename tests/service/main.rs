@@ -3,6 +3,7 @@
 mod access;
 mod cages;
 mod commands;
+mod crystals;
 mod durability;
 mod explore;
 mod files;

@@ -19,6 +19,7 @@
 pub mod bonding;
 pub mod charge;
 pub mod composition;
+pub mod crystal;
 pub mod diagnostic;
 pub mod element;
 pub mod formula;

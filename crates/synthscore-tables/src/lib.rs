@@ -12,6 +12,8 @@ mod write;
 pub use cell::{Cell, Kind, Kinds};
 pub use json::Text;
 pub use number::{is_missing, parse_number};
-pub use read::{FileFormat, Identifier, Layout, ReadOptions, Subject, TableReader, sheet_names};
+pub use read::{
+    FileFormat, Identifier, Layout, ReadOptions, Subject, TableReader, pack, sheet_names,
+};
 pub use row::{Cells, Row};
 pub use write::{Column, TableFormat, TableWriter, is_results_sheet};

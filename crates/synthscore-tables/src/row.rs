@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use synthscore_chem::diagnostic::{InputCode, InputError};
+use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
 
 use crate::cell::{Cell, Kind};
 
@@ -14,6 +14,8 @@ pub struct Row {
     pub line: u64,
     /// Why the row cannot be used. Its cells then hold what could be read.
     pub error: Option<InputError>,
+    /// What to know about the structure that the row's formula was counted from.
+    pub warnings: Vec<Warning>,
 }
 
 impl Row {
@@ -21,6 +23,7 @@ impl Row {
         self.cells.clear();
         self.line = line;
         self.error = None;
+        self.warnings.clear();
     }
 
     /// Keeps the first cause, which the later ones follow from.

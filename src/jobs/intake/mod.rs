@@ -2,7 +2,6 @@
 
 mod chunker;
 mod shape;
-mod tables;
 
 use std::{
     cell::Cell,
@@ -13,8 +12,8 @@ use std::{
 pub use chunker::Chunker;
 use serde_json::value::RawValue;
 pub use shape::InputShape;
-use tables::Tables;
-pub use tables::{TableOptions, Upload, unique_names};
+use synthscore_core::scoring::tables::Tables;
+pub use synthscore_core::scoring::tables::{TableOptions, Upload, unique_names};
 
 use synthscore_chem::diagnostic::InputError;
 
@@ -61,7 +60,11 @@ impl Submission {
                 let table_options = fields.take()?;
                 let request = interpret(fields)?;
                 let tables = Tables::open(uploads, list, &table_options, settings.max_job_bytes)?;
-                Ok((request, tables.feed(chunker)?))
+                chunker.shape.columns = Some(tables.columns.clone());
+                chunker.shape.kinds = tables.kinds.clone();
+                let (files, warnings) = tables.read(|item| chunker.push(item))?;
+                chunker.shape.warnings.extend(warnings);
+                Ok((request, files))
             }
         }
     }

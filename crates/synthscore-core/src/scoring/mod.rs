@@ -9,6 +9,7 @@ pub mod request;
 pub mod scorer;
 pub mod screening;
 pub mod structures;
+pub mod tables;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -27,6 +27,13 @@ pub struct TrainOptions {
     pub progress: ProgressBar,
 }
 
+impl TrainOptions {
+    /// Any other folder is the user's own, of crystal files.
+    fn has_reference_compositions(&self) -> bool {
+        self.data.join("compositions").is_dir()
+    }
+}
+
 /// One held-out measurement, beside the paper's own figure where it has one.
 #[derive(Clone, Debug, serde::Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -10,7 +10,7 @@ use synthscore_chem::diagnostic::{InputCode, InputError};
 use self::wording::{Direction, Label, direction, is_called_label, is_called_set, label};
 use super::read::{ambiguous, invalid, is_our_column, listed, no_column, position, words};
 use super::row::is_blank;
-use super::{Layout, ReadOptions, Row, Subject, TableReader, parse_number};
+use super::{FileFormat, Layout, ReadOptions, Row, Subject, TableReader, parse_number};
 
 const LOCAL_FILE: Limits = Limits { bytes: 1 << 30, rows: usize::MAX };
 
@@ -39,7 +39,10 @@ pub fn read(
     label_column: Option<&str>,
 ) -> Result<Labelled, InputError> {
     let path = path.as_ref();
-    let file = File::open(path).map_err(|cause| invalid(cause.to_string()));
+    let file = match path.is_dir() && subject == Subject::Formula {
+        true => crate::pack(&[path], LOCAL_FILE.bytes),
+        false => File::open(path).map_err(|cause| invalid(cause.to_string())),
+    };
     file.and_then(|file| read_file(file, subject, label_column, LOCAL_FILE)).map_err(|error| {
         InputError { detail: format!("{}: {}", path.display(), error.detail), ..error }
     })
@@ -141,6 +144,10 @@ fn find_column(
     wanted: Option<&str>,
 ) -> Result<Option<usize>, InputError> {
     let names = layout.columns.iter().map(String::as_str);
+    // The number of a frame is no label.
+    if layout.format == FileFormat::Crystals && wanted.is_none() {
+        return Ok(None);
+    }
     if let Some(wanted) = wanted {
         let missing = || no_column(wanted, names.clone());
         return position(names.clone(), wanted).map(Some).ok_or_else(missing);

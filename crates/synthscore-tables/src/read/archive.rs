@@ -1,13 +1,19 @@
-//! Zip files: a workbook, one zipped table, or a document of another kind.
+//! Zip files: a workbook, one zipped table, crystal files, or a document of another kind.
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use synthscore_chem::diagnostic::InputError;
+use synthscore_chem::diagnostic::{InputCode, InputError};
 use zip::ZipArchive;
 
-use super::{FileFormat, ambiguous, foreign, invalid, listed, too_large, unreadable};
+use super::crystals::Collection;
+use super::shared_file::SharedFile;
+use super::{
+    FileFormat, ReadOptions, Subject, ambiguous, foreign, invalid, listed, too_large, unreadable,
+};
 
 /// Zipped documents, by the start of a part's name.
 const DOCUMENTS: &[(&str, &str)] = &[
@@ -17,8 +23,13 @@ const DOCUMENTS: &[(&str, &str)] = &[
     ("index/document.iwa", "a Numbers or Pages document"),
 ];
 const ODS: &str = "application/vnd.oasis.opendocument.spreadsheet";
+/// The list of a zip file's members is held in memory. This is room for over half a million.
+const MAX_DIRECTORY: u64 = 64 << 20;
+
+pub type Archive = ZipArchive<SharedFile>;
 
 pub enum Zipped {
+    Crystals(Box<Collection>),
     Workbook(FileFormat),
     /// The one file in the archive, unpacked.
     File(File),
@@ -28,13 +39,48 @@ pub fn damaged(cause: impl Display) -> InputError {
     invalid(format!("the zip file or workbook is cut off or damaged: {:.200}", cause.to_string()))
 }
 
-pub fn open(file: &File, max_bytes: u64) -> Result<Zipped, InputError> {
-    let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
-    let names: Vec<_> = archive
-        .file_names_raw()
-        .map(|name| String::from_utf8_lossy(name).replace('\\', "/"))
-        .collect();
-    let has = |start: &str| names.iter().any(|name| name.to_lowercase().starts_with(start));
+fn read_directory(file: &File) -> Result<Archive, InputError> {
+    let allowance = Arc::new(AtomicU64::new(MAX_DIRECTORY));
+    let file = file.try_clone().and_then(|file| SharedFile::new(file, allowance.clone()));
+    let archive = ZipArchive::new(file.map_err(unreadable)?);
+    if allowance.swap(u64::MAX, Relaxed) == 0 {
+        let detail = "the zip file is cut off, or holds too many files: split it";
+        return Err(InputError::new(InputCode::FileTooLarge, detail));
+    }
+    archive.map_err(damaged)
+}
+
+/// A member's path, with the slashes of Windows turned round.
+pub fn name(archive: &Archive, at: usize) -> String {
+    let Ok(entry) = archive.by_index_data(at) else { return String::new() };
+    // macOS writes UTF-8 without saying so.
+    let name = str::from_utf8(entry.name_raw()).map(Into::into).or_else(|_| entry.name());
+    name.unwrap_or_default().replace('\\', "/")
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Folders, and what macOS, Windows and notebooks add to them.
+pub fn is_clutter(path: &str) -> bool {
+    path.split('/').any(|part| part == "__MACOSX" || part == ".ipynb_checkpoints")
+        || file_name(path).starts_with('.')
+        || matches!(file_name(path), "" | "Thumbs.db" | "desktop.ini")
+}
+
+pub fn is_about_the_data(path: &str) -> bool {
+    let name = file_name(path).to_lowercase();
+    ["readme", "license", "licence"].iter().any(|start| name.starts_with(start))
+}
+
+pub fn open(file: &File, options: &ReadOptions) -> Result<Zipped, InputError> {
+    let (mut archive, max_bytes) = (read_directory(file)?, options.max_bytes);
+    let names: Vec<_> = (0..archive.len()).map(|at| name(&archive, at)).collect();
+    let starts = |name: &String, start: &str| {
+        name.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start))
+    };
+    let has = |start: &str| names.iter().any(|name| starts(name, start));
     if let Some((_, what)) = DOCUMENTS.iter().find(|(part, _)| has(part)) {
         return Err(foreign::refusal(what));
     }
@@ -51,18 +97,9 @@ pub fn open(file: &File, max_bytes: u64) -> Result<Zipped, InputError> {
         };
     }
 
-    // Folders, and what macOS and Windows add to them.
-    let is_clutter = |name: &str| {
-        let last = name.rsplit('/').next().unwrap_or(name);
-        name.starts_with("__MACOSX/")
-            || last.is_empty()
-            || last.starts_with('.')
-            || last == "Thumbs.db"
-    };
-    let is_about_the_data = |name: &str| {
-        let last = name.rsplit('/').next().unwrap_or(name).to_lowercase();
-        ["readme", "license", "licence"].iter().any(|start| last.starts_with(start))
-    };
+    if options.subject == Subject::Formula && Collection::is_in(&mut archive) {
+        return Ok(Zipped::Crystals(Collection::open(archive, max_bytes)?.into()));
+    }
     let mut members: Vec<_> = (0..names.len()).filter(|&at| !is_clutter(&names[at])).collect();
     if members.len() > 1 {
         members.retain(|&at| !is_about_the_data(&names[at]));

@@ -1,5 +1,6 @@
 //! Finds a text table's separator by reading its first rows with each one.
 
+use synthscore_chem::crystal::Format;
 use synthscore_chem::diagnostic::InputError;
 
 use super::delimited::{Delimited, Separator, Shape};
@@ -118,8 +119,15 @@ fn choose(
 ) -> Result<(Separator, Sample, Plan), InputError> {
     let any = |holds: fn(&Plan) -> bool| readings.iter().flat_map(|r| &r.plan).any(holds);
     let by_identifier = !any(|plan| plan.is_sure) && any(|plan| plan.by.is_some());
+    // Any other separator takes the lines of a crystal file in a cell for rows.
+    let has_crystals = |reading: &Reading| {
+        let mut cells = reading.sample.rows.iter().flat_map(|row| row.cells.iter());
+        reading.plan.is_some() && cells.any(|cell| Format::of(cell).is_some())
+    };
+    let any_has_crystals = readings.iter().any(has_crystals);
     for reading in &mut readings {
-        reading.plan.take_if(|plan| plan.by.is_some() != by_identifier);
+        let is_wrong = any_has_crystals && !has_crystals(reading);
+        reading.plan.take_if(|plan| is_wrong || plan.by.is_some() != by_identifier);
     }
     let plans =
         || readings.iter().enumerate().filter_map(|(at, r)| Some((at, r, r.plan.as_ref()?)));

@@ -1,5 +1,6 @@
 //! Files that get sent in place of a table. Each is refused by name.
 
+use synthscore_chem::crystal::Format;
 use synthscore_chem::diagnostic::InputError;
 
 use super::invalid;
@@ -53,33 +54,24 @@ pub fn check_text(head: &str) -> Result<(), InputError> {
         let detail = "this is not text, or is UTF-16 with no byte-order mark: save it as UTF-8";
         return Err(invalid(detail));
     }
+    if let Some(format) = Format::of(head) {
+        let what = format.description();
+        return Err(invalid(format!("this is {what}, which gives compositions and no molecules")));
+    }
     let lines: Vec<_> = head.lines().map(str::trim).collect();
     text_format(&lines).map_or(Ok(()), |what| Err(refusal(what)))
 }
 
 fn text_format(lines: &[&str]) -> Option<&'static str> {
-    let line = |at: usize| lines.get(at).copied().unwrap_or("");
     let first =
         lines.iter().find(|line| !line.is_empty() && !line.starts_with('#'))?.to_lowercase();
     let starts = |starts: &[&str]| starts.iter().any(|start| first.starts_with(start));
     let any = |holds: &dyn Fn(&str) -> bool| lines.iter().any(|line| holds(line));
-    let numbers = |line: &str, skipped: usize| {
-        let words = line.split_whitespace().skip(skipped);
-        words.take_while(|word| word.parse::<f64>().is_ok()).count()
-    };
-    let is_vector = |line: &str| {
-        numbers(line, 0) == 3
-            && line.split_whitespace().nth(3).is_none_or(|rest| rest.starts_with(['!', '#']))
-    };
     let is_pdb_atom = |line: &str| {
         (line.starts_with("ATOM  ") || line.starts_with("HETATM"))
-            && line.get(30..38).is_some_and(|x| numbers(x, 0) == 1)
+            && line.get(30..38).is_some_and(|x| x.trim().parse::<f64>().is_ok())
     };
-    let is_cif_tag = |line: &str| line.starts_with('_') || line == "loop_";
     Some(match () {
-        () if starts(&["data_", "global_"]) && any(&is_cif_tag) => "a CIF file",
-        () if numbers(line(1), 0) > 0 && (2..5).all(|at| is_vector(line(at))) => "a POSCAR file",
-        () if line(0).parse::<u32>().is_ok() && numbers(line(2), 1) >= 3 => "an XYZ file",
         () if any(&is_pdb_atom) => "a PDB file",
         () if starts(&["$rxn", "$rdfile"]) => "an RXN or RDF file of reactions",
         () if starts(&["%chk", "%mem", "%nproc", "entering gaussian"]) => "a Gaussian file",

@@ -193,6 +193,7 @@ pub fn find(sample: &Sample, header: Option<usize>, options: &ReadOptions) -> Op
     };
     let name = best(Identifier::Name).filter(|_| by == Identifier::Cas).map(|found| found.1[0]);
     Some(Plan {
+        has_crystals: false,
         header,
         width,
         // A line that starts with a CAS number is spelled as a name too.

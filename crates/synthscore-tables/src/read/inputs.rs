@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use synthscore_chem::crystal::{self, Format};
 use synthscore_chem::formula;
 
 use super::names::{self, Rank};
@@ -91,6 +92,15 @@ impl<'a> Finder<'a> {
         self.evidence[first..].iter().map(move |row| row.get(at).copied().unwrap_or(0))
     }
 
+    /// Whether a column's cells from row `first` on are mostly whole crystal files.
+    fn has_crystals(&self, first: usize, at: usize) -> bool {
+        let cells = self.rows[first..].iter().map(|row| row.cells.get(at));
+        let crystals = cells.filter(|cell| Format::of(cell).is_some()).count();
+        self.subject == Subject::Formula
+            && crystals > 0
+            && 2 * crystals >= self.column(first, at).filter(|&evidence| evidence > 0).count()
+    }
+
     /// Those of `columns` that hold the subject, going by their cells from row `first` on.
     fn by_content(&self, first: usize, columns: impl Iterator<Item = usize> + Clone) -> Vec<usize> {
         let with_evidence = |least: usize| {
@@ -139,6 +149,7 @@ impl<'a> Finder<'a> {
                 Rank::Mentioned => heads_content || content.is_empty() || row == 0 && !ragged,
                 _ if !heads_content => row == 0 && content.is_empty() && self.names_other(0),
                 Rank::Vague => true,
+                Rank::Unknown if content.iter().any(|&at| self.has_crystals(row, at)) => true,
                 Rank::Unknown => {
                     !ragged && (self.names_other(row) || self.stands_out(row, &content))
                 }
@@ -225,9 +236,10 @@ impl<'a> Finder<'a> {
                 let is_named_id = |&at: &usize| {
                     names.get(at).and_then(|n| names::id_order(n)).is_some_and(|o| o < 3)
                 };
-                let choices: [Vec<usize>; 7] = [
+                let choices: [Vec<usize>; 8] = [
                     ranked(Rank::Exact).filter(|&at| evidence(at) > 0).collect(),
                     ranked(Rank::Mentioned).filter(|&at| evidence(at) > 0).collect(),
+                    content.iter().copied().filter(|&at| self.has_crystals(first, at)).collect(),
                     ranked(Rank::Exact).collect(),
                     content.iter().copied().filter(|at| !is_named_id(at)).collect(),
                     ranked(Rank::Mentioned).collect(),
@@ -255,12 +267,17 @@ impl<'a> Finder<'a> {
             is_sure,
             by: None,
             name: None,
+            has_crystals: self.has_crystals(first, best),
         })
     }
 
     /// Whether two columns say the same, as a full formula and a reduced one do.
     fn agree(&self, first: usize, one: usize, other: usize) -> bool {
-        let reduced = |cell| formula::parse(cell).ok().map(|parsed| parsed.composition.reduced());
+        let reduced = |cell: &str| {
+            let counted = Format::of(cell).and_then(|_| crystal::read_one(cell).ok());
+            let formula = counted.as_ref().map_or(cell, |contents| &contents.formula);
+            formula::parse(formula).ok().map(|parsed| parsed.composition.reduced())
+        };
         self.rows[first..]
             .iter()
             .map(|row| (row.cells.get(one), row.cells.get(other)))

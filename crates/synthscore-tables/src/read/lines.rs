@@ -29,6 +29,11 @@ impl Lines {
         Self { decoded, chunk, text, ended: false, start: 0, next: 0, number: 0 }
     }
 
+    pub fn of(text: String) -> Self {
+        let decoded = Box::new(std::io::empty());
+        Self { decoded, chunk: Vec::new(), text, ended: true, start: 0, next: 0, number: 0 }
+    }
+
     /// The next line's number and its text, without the ending.
     #[inline]
     pub fn next_line(&mut self) -> Result<Option<(u64, &str)>, InputError> {

@@ -4,6 +4,7 @@
 //! input column, and [`TableReader`] then makes every record a row of that one shape.
 
 mod archive;
+mod crystals;
 mod delimited;
 mod dialect;
 mod foreign;
@@ -14,6 +15,7 @@ mod lines;
 mod names;
 mod parquet;
 mod plan;
+mod shared_file;
 mod source;
 mod workbook;
 
@@ -21,6 +23,7 @@ use std::fs::File;
 
 use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
 
+pub use self::crystals::pack;
 pub(super) use self::names::{is_our_column, position, words};
 use self::plan::Plan;
 use self::source::{Content, Source};
@@ -54,6 +57,8 @@ pub enum Identifier {
 #[derive(Clone, Debug)]
 pub struct ReadOptions {
     pub subject: Subject,
+    /// The file's name, which names the rows of a crystal file.
+    pub name: String,
     /// The input column, by name or by number from 1.
     pub column: Option<String>,
     pub id_column: Option<String>,
@@ -71,6 +76,7 @@ impl ReadOptions {
     pub fn new(subject: Subject, max_bytes: u64) -> Self {
         Self {
             subject,
+            name: String::new(),
             column: None,
             id_column: None,
             sheet: None,
@@ -95,12 +101,14 @@ pub enum FileFormat {
     Mol2,
     JsonLines,
     JsonList,
+    /// A crystal file, or a zip file of them. Each structure is a row.
+    Crystals,
 }
 
 impl FileFormat {
     /// Whether cells have types. Otherwise every one is text.
     pub fn is_typed(self) -> bool {
-        !matches!(self, Self::Delimited | Self::List | Self::Sdf | Self::Mol2)
+        !matches!(self, Self::Delimited | Self::List | Self::Sdf | Self::Mol2 | Self::Crystals)
     }
 }
 
@@ -121,11 +129,17 @@ pub struct Layout {
     /// Columns of amines and of aldehydes that stand side by side; otherwise empty. A row then
     /// comes once for each of them that it fills, with that cell in an added input column.
     pub stacked: Vec<usize>,
+    /// The column whose cells are whole crystal files. The input is then an added column.
+    pub crystals: Option<usize>,
 }
 
 /// A format's records as they are: blank ones too, and of any width.
 trait Records {
     fn next(&mut self, row: &mut Row) -> Result<bool, InputError>;
+
+    fn warnings(&self) -> Vec<Warning> {
+        Vec::new()
+    }
 }
 
 /// An opened file, at its first row of data.
@@ -160,16 +174,14 @@ pub struct TableReader {
 impl TableReader {
     /// The format is found from the content, never from the name, which is often wrong.
     pub fn open(file: File, options: &ReadOptions) -> Result<Self, InputError> {
-        let table = match Source::open(file, options.max_bytes)? {
-            Content::Workbook(format, file) => workbook::open(format, file, options)?,
-            Content::Parquet(file) => parquet::open(file, options)?,
-            Content::Text(source) => match keyed::format(&source)? {
-                Some(format) => keyed::open(&source, format, options)?,
-                None => {
-                    foreign::check_text(&source.lines()?.head()?)?;
-                    dialect::open(&source, options)?
-                }
-            },
+        let table = match Source::open(file, options) {
+            Ok(Content::Workbook(format, file)) => workbook::open(format, file, options)?,
+            Ok(Content::Parquet(file)) => parquet::open(file, options)?,
+            Ok(Content::Crystals(collection)) => crystals::table(*collection),
+            Ok(Content::Text(source)) => {
+                crystals::open_or(&source, options, || open_text(&source, options))?
+            }
+            Err(error) => crystals::unopened(error, options)?,
         };
         let Table { format, records, plan, used, mut kinds } = table;
         let width = used.len();
@@ -209,7 +221,8 @@ impl TableReader {
             "bytes that are not valid text come back as \u{fffd} in {}: save the file as UTF-8",
             places.join(", ")
         );
-        (!places.is_empty()).then(|| Warning::new("bad_bytes", detail)).into_iter().collect()
+        let bad_bytes = (!places.is_empty()).then(|| Warning::new("bad_bytes", detail));
+        bad_bytes.into_iter().chain(self.records.warnings()).collect()
     }
 
     /// Reads the next row, or gives `false` at the end. `Err` is a fault of the whole file.
@@ -218,9 +231,12 @@ impl TableReader {
             true => self.read_record(row)?,
             false => self.read_stacked(row)?,
         };
+        if let Some(column) = self.layout.crystals.filter(|_| found) {
+            crystals::add_formula(row, column);
+        }
         let is_empty = |at: usize| is_blank(&row.cells[at]);
         if found && is_empty(self.layout.input) && self.layout.name.is_none_or(is_empty) {
-            let column = &self.layout.columns[self.layout.input];
+            let column = &self.layout.columns[self.layout.crystals.unwrap_or(self.layout.input)];
             row.fail(InputCode::EmptyInput, &format!("the cell under '{column:.80}' is empty"));
         }
         Ok(found)
@@ -276,6 +292,16 @@ impl TableReader {
         row.clone_from(&self.held);
         row.cells.push(self.pending.pop().map_or("", |at| &self.held.cells[at]));
         Ok(true)
+    }
+}
+
+fn open_text(source: &Source, options: &ReadOptions) -> Result<Table, InputError> {
+    match keyed::format(source)? {
+        Some(format) => keyed::open(source, format, options),
+        None => {
+            foreign::check_text(&source.lines()?.head()?)?;
+            dialect::open(source, options)
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a column's name, or a cell's text, says about the column.
 
+use synthscore_chem::crystal::Format;
 use synthscore_chem::diagnostic::Warning;
 use synthscore_chem::formula;
 
@@ -204,8 +205,13 @@ impl Subject {
     /// 2 for a cell that holds this subject, 1 for a lone element, which may be a code such as
     /// `B12` or the `N` of yes and no, and 0 for anything else.
     pub(super) fn evidence(self, cell: &str) -> usize {
+        if self == Self::Formula && Format::of(cell).is_some() {
+            return 2;
+        }
         let cell = cell.trim();
         match self {
+            // As a heading, it is no compound of carbon, iodine and fluorine.
+            Self::Formula if cell.eq_ignore_ascii_case("cif") => 0,
             _ if !cell.contains(char::is_alphabetic) => 0,
             Self::Formula => formula::parse(cell).map_or(0, |parsed| {
                 // `ID` can be read as a formula, with deuterium.

@@ -37,6 +37,8 @@ pub struct Plan {
     pub by: Option<Identifier>,
     /// Beside CAS numbers, the column of names.
     pub name: Option<usize>,
+    /// Whether the input's cells are whole crystal files.
+    pub has_crystals: bool,
 }
 
 impl Sample {
@@ -106,7 +108,7 @@ impl Plan {
     ) -> Result<Layout, InputError> {
         let name = |&at: &usize| match self.header {
             Some(_) => self.names.get(at).cloned().unwrap_or_default(),
-            None if self.inputs == [at] => INPUT.to_owned(),
+            None if self.inputs == [at] && !self.has_crystals => INPUT.to_owned(),
             None if format == FileFormat::List && kept.len() == 2 => "id".to_owned(),
             None => format!("column_{}", at + 1),
         };
@@ -116,7 +118,13 @@ impl Plan {
             (0..kept.len()).filter(|&at| self.inputs.contains(&kept[at])).collect();
         let roles: Option<Vec<_>> = inputs.iter().map(|&at| names::role(&columns[at])).collect();
         let has_both_roles = roles.is_some_and(|roles| roles.len() == 2 && roles[0] != roles[1]);
+        let crystals = inputs.first().copied().filter(|_| self.has_crystals);
         let (input, stacked) = match inputs[..] {
+            [_] if self.has_crystals => {
+                columns.push(INPUT.to_owned());
+                kinds.push(Kind::Text.into());
+                (kept.len(), Vec::new())
+            }
             [input] => (input, Vec::new()),
             _ if has_both_roles && options.subject == Subject::Smiles => {
                 columns.push(INPUT.to_owned());
@@ -135,7 +143,8 @@ impl Plan {
 
         let names = columns.iter().map(String::as_str);
         let is_shared = |at: usize| stacked.is_empty() || names::role(&columns[at]).is_none();
-        let mut others = (0..columns.len()).filter(|&at| at != input && is_shared(at));
+        let mut others =
+            (0..columns.len()).filter(|&at| at != input && Some(at) != crystals && is_shared(at));
         let id = match &options.id_column {
             Some(wanted) => {
                 let numbered = || kept.iter().position(|&at| Some(at) == numbered(wanted));
@@ -153,7 +162,7 @@ impl Plan {
             names::position(names, "difficulty").filter(|&at| !names::is_our_column(&columns, at));
         let name = kept.iter().position(|&at| Some(at) == self.name && stacked.is_empty());
         let by = self.by;
-        Ok(Layout { format, columns, kinds, input, by, name, id, difficulty, stacked })
+        Ok(Layout { format, columns, kinds, input, by, name, id, difficulty, stacked, crystals })
     }
 }
 

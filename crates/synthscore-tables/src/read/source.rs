@@ -10,10 +10,11 @@ use flate2::read::MultiGzDecoder;
 use synthscore_chem::diagnostic::InputError;
 
 use super::archive::{self, Zipped};
+use super::crystals::Collection;
 use super::lines::{CHUNK, Lines};
-use super::{FileFormat, foreign, invalid, too_large, unreadable};
+use super::{FileFormat, ReadOptions, foreign, invalid, too_large, unreadable};
 
-const GZIP: &[u8] = b"\x1f\x8b";
+pub const GZIP: &[u8] = b"\x1f\x8b";
 const ZIP: &[u8] = b"PK\x03\x04";
 const EMPTY_ZIP: &[u8] = b"PK\x05\x06";
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
@@ -27,6 +28,7 @@ pub enum Content {
     Text(Source),
     Workbook(FileFormat, File),
     Parquet(File),
+    Crystals(Box<Collection>),
 }
 
 /// Text that can be read from its start again and again, by one reader at a time.
@@ -38,7 +40,8 @@ pub struct Source {
 
 impl Source {
     /// Checks the whole of an archive, so that a damaged one gives no rows at all.
-    pub fn open(mut file: File, max_bytes: u64) -> Result<Content, InputError> {
+    pub fn open(mut file: File, options: &ReadOptions) -> Result<Content, InputError> {
+        let max_bytes = options.max_bytes;
         if file.rewind().is_err() {
             file = archive::spool(file, max_bytes, unreadable)?;
         }
@@ -70,7 +73,8 @@ impl Source {
             } else if starts(COMPOUND_FILE) {
                 return Ok(Content::Workbook(FileFormat::Xls, file));
             } else {
-                match archive::open(&file, max_bytes)? {
+                match archive::open(&file, options)? {
+                    Zipped::Crystals(collection) => return Ok(Content::Crystals(collection)),
                     Zipped::Workbook(format) => return Ok(Content::Workbook(format, file)),
                     Zipped::File(member) => file = member,
                 }

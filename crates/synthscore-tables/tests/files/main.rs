@@ -1,5 +1,6 @@
 //! The table reader and writer, on files as users save them.
 
+mod crystals;
 mod formats;
 mod identifiers;
 mod labelled;
@@ -187,12 +188,8 @@ fn a_zip_file_is_read_if_it_holds_one_table() {
 
 #[test]
 fn a_file_that_is_no_table_is_refused_by_name() {
-    let lattice = "4.2 0 0\n0 4.2 0\n0 0 4.2";
     let tar = [b"list.csv".as_slice(), &[0; 249], b"ustar\0"].concat();
     for (bytes, name) in [
-        (b"# from COD\ndata_MgO\n_chemical_formula_sum 'Mg O'\nloop_\n".to_vec(), "CIF"),
-        (format!("MgO\r\n1.0\r\n{lattice}\nMg O\n1 1\nDirect\n").into_bytes(), "POSCAR"),
-        (b"2\nNaCl\nNa 0 0 0\nCl 2.4 0 0\n".to_vec(), "XYZ"),
         (b"HETATM    1  C1  UNL     1       0.000   0.000   0.000\n".to_vec(), "PDB"),
         (b"<html><table><tr><td>KCl".to_vec(), "HTML"),
         (b"<?xml version=\"1.0\"?>\n<CDXML>".to_vec(), "ChemDraw"),

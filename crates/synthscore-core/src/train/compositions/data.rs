@@ -152,7 +152,7 @@ fn announce(options: &TrainOptions) {
 impl Study {
     pub fn read(options: &TrainOptions) -> anyhow::Result<Self> {
         announce(options);
-        if options.data.is_dir() {
+        if options.has_reference_compositions() {
             return Self::reference(options);
         }
         let [made, mut theoretical] = own::formulas(options)?.map(compounds);

@@ -26,7 +26,7 @@ impl Method for Settings {
 
     fn prepare(study: &mut Study, options: &TrainOptions) -> anyhow::Result<Self> {
         // A lab's own list is taken at its word.
-        if options.data.is_dir() {
+        if options.has_reference_compositions() {
             study.all.clean();
             study.train.clean();
         }

@@ -99,7 +99,9 @@ pub fn open(
     let plan = inputs::find_with_header(&sample, if structures { &named } else { options });
     if let [_, only] = &sample.rows[..]
         && only.cells.kinds().contains(&Kind::Json)
-        && plan.as_ref().is_none_or(|plan| only.cells.kinds()[plan.inputs[0]] == Kind::Json)
+        && plan.as_ref().is_none_or(|plan| {
+            !plan.has_crystals && only.cells.kinds()[plan.inputs[0]] == Kind::Json
+        })
     {
         return Err(one_object());
     }

@@ -1,31 +1,69 @@
-//! The rows of one or more uploaded tables, as items under one joined header.
+//! The rows of one or more of a user's tables, as items under one joined header.
 
 use std::{
     collections::{HashMap, HashSet},
     fs::File,
     io::Seek,
+    path::Path,
 };
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{to_writer, value::to_raw_value};
-use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
-use synthscore_core::scoring::item::{Identifier, Item, List};
+use synthscore_chem::{
+    crystal::Format,
+    diagnostic::{InputCode, InputError, Warning},
+};
 use synthscore_tables::{
     Cell, Identifier as Spelled, Kind, Kinds, Layout, ReadOptions, Row, Subject, TableReader,
     is_missing, json::Stored, parse_number,
 };
-use utoipa::ToSchema;
 
-use super::chunker::Chunker;
-use crate::jobs::{JobError, job::SourceFile};
+use super::item::{Identifier, Item, List};
 
 pub struct Upload {
     pub name: String,
     pub file: File,
 }
 
+impl Upload {
+    /// Opens each file with `open`. For formulas, a run of folders and crystal files is one upload.
+    pub fn of_paths<E: From<InputError>>(
+        paths: &[impl AsRef<Path>],
+        list: List,
+        max_bytes: u64,
+        open: impl Fn(&Path) -> Result<Self, E>,
+    ) -> Result<Vec<Self>, E> {
+        let has_crystals = |path: &Path| {
+            list == List::Formulas
+                && (Format::named(&path.to_string_lossy()).is_some() || path.is_dir())
+        };
+        let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+        let upload = |run: &[&Path]| {
+            let name = match *run {
+                [folder] if has_crystals(folder) && folder.is_dir() => folder.display().to_string(),
+                [file] => return open(file),
+                _ => String::new(),
+            };
+            Ok(Self { name, file: synthscore_tables::pack(run, max_bytes)? })
+        };
+        paths.chunk_by(|a, b| has_crystals(a) && has_crystals(b)).map(upload).collect()
+    }
+}
+
+/// How an uploaded file was read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SourceFile {
+    pub name: String,
+    pub rows: u64,
+    pub input_column: String,
+    pub id_column: Option<String>,
+    pub difficulty_column: Option<String>,
+}
+
 /// Names for what the reader would otherwise find by itself.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct TableOptions {
     /// The column of formulas or SMILES; in a cages job, of aldehydes
     pub column: Option<String>,
@@ -43,6 +81,7 @@ pub struct TableOptions {
 
 struct Table {
     name: String,
+    list: List,
     reader: TableReader,
     by: Option<Identifier>,
     difficulty: Option<usize>,
@@ -54,10 +93,10 @@ struct Table {
 pub struct Tables {
     tables: Vec<Table>,
     /// Every file's columns as the user wrote them; a name that files share stands once.
-    columns: Vec<String>,
+    pub columns: Vec<String>,
     /// The same, made unique for use as keys.
     keys: Vec<String>,
-    kinds: Vec<Kinds>,
+    pub kinds: Vec<Kinds>,
 }
 
 /// Numbers the repeats of a name: `a`, `a_2`, `a_3`.
@@ -117,8 +156,9 @@ impl Table {
                 Some(Identifier::Name) => Some(Spelled::Name),
                 Some(Identifier::Any) | None => None,
             };
+            let name = upload.name.clone();
             let options =
-                ReadOptions { subject, column, id_column, sheet, identifiers, by, max_bytes };
+                ReadOptions { subject, name, column, id_column, sheet, identifiers, by, max_bytes };
             TableReader::open(file, &options)
         };
         let reader = match (list, options.column.as_deref()) {
@@ -158,17 +198,30 @@ impl Table {
             _ => None,
         };
         let topology = amine.and(find("topology"));
-        Ok(Self { name: upload.name.clone(), reader, by: options.by, difficulty, amine, topology })
+        Ok(Self {
+            name: upload.name.clone(),
+            list,
+            reader,
+            by: options.by,
+            difficulty,
+            amine,
+            topology,
+        })
     }
 
-    fn feed(mut self, joined: &Tables, chunker: &mut Chunker) -> Result<SourceFile, JobError> {
+    fn read<E: From<InputError> + From<serde_json::Error>>(
+        mut self,
+        joined: &Tables,
+        warnings: &mut Vec<Warning>,
+        mut each: impl FnMut(Item) -> Result<(), E>,
+    ) -> Result<SourceFile, E> {
         let layout = self.reader.layout().clone();
         let own: HashMap<_, _> = unique_names(&layout.columns).into_iter().zip(0..).collect();
         let sources: Vec<_> = joined.keys.iter().map(|key| own.get(key).copied()).collect();
         let (mut row, mut rows, mut id) = (Row::default(), 0, Vec::new());
         let blank = Cell::new(if layout.format.is_typed() { Kind::Empty } else { Kind::Text }, "");
         while self.reader.read_row(&mut row).map_err(|error| in_file(&self.name, error))? {
-            let error = row.error.take();
+            let (error, warnings) = (row.error.take(), std::mem::take(&mut row.warnings));
             let filled = |column: Option<usize>| {
                 column.map(|at| &row.cells[at]).filter(|cell| !cell.trim().is_empty())
             };
@@ -194,17 +247,18 @@ impl Table {
                 amine: filled(self.amine).map(str::to_owned),
                 topology: filled(self.topology).map(str::to_owned),
                 error,
+                warnings,
                 ..Item::new(input)
             };
             let given = filled(self.difficulty).filter(|given| !is_missing(given));
             if let (None, Some(given)) = (&item.error, given) {
                 item.error = item.set_difficulty(parse_number(given), given).err();
             }
-            chunker.push(item)?;
+            each(item)?;
             rows += 1;
         }
         let ours = layout.columns.iter().any(|column| column == "difficulty")
-            && (chunker.list, self.difficulty) == (List::Precursors, None);
+            && (self.list, self.difficulty) == (List::Precursors, None);
         let ignored = ours.then(|| {
             let detail = "`difficulty` holds an earlier run's scores, so the model's are used. \
                 To use that column, name it as the `difficulty_column`.";
@@ -212,13 +266,13 @@ impl Table {
         });
         for warning in self.reader.warnings().into_iter().chain(ignored) {
             let detail = with_name(&self.name, &warning.detail).into();
-            chunker.shape.warnings.push(Warning { detail, ..warning });
+            warnings.push(Warning { detail, ..warning });
         }
         let named = |at: usize| layout.columns[at].clone();
         Ok(SourceFile {
             name: self.name,
             rows,
-            input_column: named(layout.input),
+            input_column: named(layout.crystals.unwrap_or(layout.input)),
             id_column: layout.id.map(named),
             difficulty_column: self.difficulty.map(named),
         })
@@ -260,13 +314,14 @@ impl Tables {
         Ok(joined)
     }
 
-    pub fn feed(mut self, chunker: &mut Chunker) -> Result<Vec<SourceFile>, JobError> {
-        chunker.shape.columns = Some(self.columns.clone());
-        chunker.shape.kinds = self.kinds.clone();
-        std::mem::take(&mut self.tables)
-            .into_iter()
-            .map(|table| table.feed(&self, chunker))
-            .collect()
+    /// Hands `each` every row. Gives how each file was read, and what the user should know of that.
+    pub fn read<E: From<InputError> + From<serde_json::Error>>(
+        mut self,
+        mut each: impl FnMut(Item) -> Result<(), E>,
+    ) -> Result<(Vec<SourceFile>, Vec<Warning>), E> {
+        let (tables, mut warnings) = (std::mem::take(&mut self.tables), Vec::new());
+        let files = tables.into_iter().map(|table| table.read(&self, &mut warnings, &mut each));
+        Ok((files.collect::<Result<_, E>>()?, warnings))
     }
 }
 
