@@ -99,6 +99,8 @@ fn documented_routes() -> OpenApiRouter<App> {
         .routes(routes!(results::results))
         .routes(routes!(results::precursors))
         .routes(routes!(results::order))
+        .routes(routes!(results::tried))
+        .routes(routes!(results::weigh_out))
         .routes(routes!(results::structure))
         .routes(routes!(labels::add_label, labels::list_labels))
         .routes(routes!(labels::delete_label))

@@ -9,7 +9,7 @@ use axum::{
 };
 use serde::Deserialize;
 use serde_json::json;
-use synthscore_core::scoring::scorer::name_of;
+use synthscore_core::scoring::{scorer::name_of, screening::DEFAULT_MILLIMOLES};
 use utoipa::IntoParams;
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
     admission::Class,
     extract::{JobId, Query},
     jobs::Paging,
-    openapi::{OrderPage, PrecursorPage, ResultPage},
+    openapi::{OrderPage, PrecursorPage, ResultPage, WeighOutPage},
     problem::Problem,
 };
 use crate::jobs::{
@@ -53,10 +53,38 @@ pub async fn precursors(
 }
 
 /// Read the distinct precursors that a screening's results need
-#[utoipa::path(get, path = "/v1/jobs/{id}/order", tag = "jobs", params(("id" = String, Path), Paging, Export),
+///
+/// With a filter, it lists those of the cages that pass it.
+#[utoipa::path(get, path = "/v1/jobs/{id}/order", tag = "jobs", params(("id" = String, Path), Paging, Export, CageFilter),
     responses((status = 200, description = "A page; with `format`, a file.", content((OrderPage = "application/json"), (String = "*/*")))))]
 pub async fn order(State(app): State<App>, id: JobId, query: Query) -> Result<Response, Problem> {
     read(app, id, Listing::Order, query).await
+}
+
+/// Read every cage that a screening's goal has built, whether or not it meets the goal
+#[utoipa::path(get, path = "/v1/jobs/{id}/tried", tag = "jobs", params(("id" = String, Path), Paging, Export, CageFilter),
+    responses((status = 200, description = "A page; with `format`, a file.", content((ResultPage = "application/json"), (String = "*/*")))))]
+pub async fn tried(State(app): State<App>, id: JobId, query: Query) -> Result<Response, Problem> {
+    read(app, id, Listing::Tried, query).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Scale {
+    /// Of each cage; by default 0.1.
+    millimoles: Option<f64>,
+}
+
+/// Read what to weigh out for each cage of a screening or a cages job
+#[utoipa::path(get, path = "/v1/jobs/{id}/weigh-out", tag = "jobs", params(("id" = String, Path), Scale, Paging, Export, CageFilter),
+    responses((status = 200, description = "A page; with `format`, a file.", content((WeighOutPage = "application/json"), (String = "*/*")))))]
+pub async fn weigh_out(
+    State(app): State<App>,
+    id: JobId,
+    mut query: Query,
+) -> Result<Response, Problem> {
+    let Scale { millimoles } = query.take()?;
+    read(app, id, Listing::WeighOut(millimoles.unwrap_or(DEFAULT_MILLIMOLES)), query).await
 }
 
 async fn read(

@@ -4,16 +4,16 @@
 use synthscore_cage::Topology;
 use synthscore_chem::diagnostic::InputError;
 use synthscore_core::scoring::{
-    composition::CompositionScore, molecule::MoleculeScore, registry::ModelRef,
-    scorer::ScoreOptions, screening::Assessment,
+    composition::CompositionScore,
+    molecule::MoleculeScore,
+    registry::ModelRef,
+    scorer::ScoreOptions,
+    screening::{Assessment, OrderRow, WeighOut},
 };
 use utoipa::ToSchema;
 
 use crate::{
-    jobs::{
-        job::Status,
-        kinds::{screening::OrderRow, shortlist::Standing},
-    },
+    jobs::{job::Status, kinds::shortlist::Standing},
     labels::pools::PoolOptions,
 };
 
@@ -253,6 +253,13 @@ pub struct ResultPage {
 #[derive(ToSchema)]
 pub struct PrecursorPage {
     results: Vec<PrecursorRow>,
+    #[serde(flatten)]
+    page: Page,
+}
+
+#[derive(ToSchema)]
+pub struct WeighOutPage {
+    results: Vec<WeighOut>,
     #[serde(flatten)]
     page: Page,
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use serde_json::json;
 use synthscore_core::scoring::cage::CageOptions;
+use synthscore_core::scoring::cage_summary::CageSummary;
 
 use super::{
     Server,
@@ -16,7 +17,7 @@ use super::{
 use crate::{
     jobs::{
         CageFilter,
-        kinds::{Listing, cage_summary::CageSummary, cages},
+        kinds::{Listing, cages},
         results::Format,
     },
     settings::Settings,

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use synthscore_core::scoring::{cage::CageOptions, screening::ScreeningOptions};
+use synthscore_core::scoring::{
+    cage::CageOptions,
+    screening::{DEFAULT_MILLIMOLES, ScreeningOptions, ScreeningSummary, check_millimoles},
+};
 use synthscore_tables::{ReadOptions, Row, Subject, TableReader};
 
 use super::{
@@ -12,16 +15,13 @@ use super::{
     input,
     output::Output,
     runner::Runner,
-    screen_flags::{FilterFlags, ScreeningFlags},
+    screen_flags::{FilterFlags, GoalFlags, ScreeningFlags},
 };
 use crate::{
     jobs::{
         CageFilter,
         intake::TableOptions,
-        kinds::{
-            Listing,
-            screening::{self, ScreeningSummary},
-        },
+        kinds::{Listing, screening},
         results::Format,
     },
     settings::Settings,
@@ -40,6 +40,15 @@ pub struct Args {
     /// Also write the distinct precursors that the pairs need
     #[arg(long, value_name = "FILE")]
     order: Option<PathBuf>,
+    /// Also write what to weigh out for each cage
+    #[arg(long, value_name = "FILE")]
+    weigh_out: Option<PathBuf>,
+    /// The amount of each cage in the weigh-out
+    #[arg(long, value_name = "MMOL", default_value_t = DEFAULT_MILLIMOLES, requires = "weigh_out")]
+    millimoles: f64,
+    /// Also write every cage that the goal built, whether or not it meets the goal
+    #[arg(long, value_name = "FILE", requires = "goal")]
+    tried: Option<PathBuf>,
     #[command(flatten)]
     options: ScreeningFlags,
     /// Precursors on the shelf, which get difficulty 0: ids, SMILES, or tables of molecules
@@ -58,15 +67,25 @@ pub struct Args {
     #[command(flatten, next_help_heading = "Cages")]
     cage: Option<CageFlags>,
     #[command(flatten, next_help_heading = "Cages")]
+    goal: GoalFlags,
+    #[command(flatten, next_help_heading = "Cages")]
     filter: FilterFlags,
 }
 
 pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
     let cages = args.cage.map(CageOptions::from).or(args.cages.then(CageOptions::default));
     let filter = CageFilter::from(args.filter);
+    let goal = args.goal.within(filter);
     let needs_cages = args.output.format()? == Format::Sdf || filter != CageFilter::default();
-    ensure!(cages.is_some() || !needs_cages, "SDF, sorting and filtering need --cages");
-    let extras = [(Listing::Precursors, args.precursors), (Listing::Order, args.order)];
+    let builds_cages = cages.is_some() || goal.is_some();
+    ensure!(builds_cages || !needs_cages, "SDF, sorting and filtering need --cages or --goal");
+    check_millimoles(args.millimoles)?;
+    let extras = [
+        (Listing::Precursors, args.precursors),
+        (Listing::Order, args.order),
+        (Listing::WeighOut(args.millimoles), args.weigh_out),
+        (Listing::Tried, args.tried),
+    ];
     let extras: Vec<_> = extras
         .into_iter()
         .filter_map(|(listing, path)| Some((listing, Output::to(path?))))
@@ -84,6 +103,7 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
     let options = ScreeningOptions {
         in_stock: (!in_stock.is_empty()).then_some(in_stock),
         cages,
+        goal,
         ..args.options.into()
     };
     let options = input::joined(
@@ -96,7 +116,13 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
     let runner = Runner::new(args.server.client(&settings)?, settings)?;
     let job = runner.run(&screening::KIND, uploads, options)?;
     for (listing, output) in &extras {
-        runner.export(&job, *listing, CageFilter::default(), output)?;
+        let is_whole = matches!(listing, Listing::Precursors | Listing::Tried);
+        runner.export(
+            &job,
+            *listing,
+            if is_whole { CageFilter::default() } else { filter },
+            output,
+        )?;
     }
     runner.export(&job, Listing::Results, filter, &args.output)?;
     let summary: ScreeningSummary = job.summary().context("the job has no summary")?;
@@ -105,7 +131,8 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
         summary.pairs > 0,
         "there are no pairs; --precursors FILE says why each row was left out"
     );
-    let failed_cages = summary.cages.as_ref().is_some_and(|cages| cages.errors > 0);
+    // A goal's results hold no failed cage.
+    let failed_cages = goal.is_none() && summary.cages.is_some_and(|cages| cages.errors > 0);
     Ok(if failed_cages { Outcome::RowErrors } else { Outcome::Done })
 }
 
@@ -128,6 +155,9 @@ fn report(summary: &ScreeningSummary) {
     eprintln!(
         "{amines} amines and {aldehydes} aldehydes make {pairs} pairs. Rows merged: {duplicates}; left out: {rejected}."
     );
+    if let Some((goal, built)) = summary.goal.zip(summary.built) {
+        return eprintln!("Found {} of {} cages in {built} builds.", summary.selected, goal.count);
+    }
     for outcome in &summary.selections {
         let cutoff =
             outcome.selection.cutoff.map(|cutoff| format!(", up to difficulty {cutoff:.4}"));

@@ -1,7 +1,9 @@
 //! The flags of `screen` that choose the pairs, and filter their cages.
 
 use synthscore_cage::Label;
-use synthscore_core::scoring::screening::{Control, Exclude, Pairing, ScreeningOptions, Select};
+use synthscore_core::scoring::screening::{
+    Control, Exclude, Goal, Pairing, ScreeningOptions, Select,
+};
 
 use super::flags::choice;
 use crate::jobs::{CageFilter, CageOrder};
@@ -17,6 +19,9 @@ pub struct ScreeningFlags {
     /// More models, each making the same selection beside the first
     #[arg(long, value_delimiter = ',', value_name = "IDS")]
     compare: Option<Vec<String>>,
+    /// The model that predicts each pair's cage; by default cage-surrogate
+    #[arg(long, value_name = "ID")]
+    surrogate: Option<String>,
     /// Keep this share of all pairs, rounded up to a whole pair
     #[arg(long, value_name = "PERCENT", group = "select")]
     top_percent: Option<f64>,
@@ -69,6 +74,7 @@ impl From<ScreeningFlags> for ScreeningOptions {
             model: flags.model,
             threshold: flags.threshold,
             compare: flags.compare,
+            surrogate: flags.surrogate,
             select: Some(Select { top_percent, top_k, max_difficulty }),
             max_per_precursor: flags.max_per_precursor,
             max_precursor_difficulty: flags.max_precursor_difficulty,
@@ -81,6 +87,23 @@ impl From<ScreeningFlags> for ScreeningOptions {
             aromatic_amines: Some(flags.aromatic_amines),
             ..Self::default()
         }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct GoalFlags {
+    /// Build likely pairs, easiest first, until this many are persistent and within --min-cavity and --max-cavity
+    #[arg(long, visible_alias = "count", value_name = "COUNT", conflicts_with_all = ["select", "compare", "control"])]
+    goal: Option<u64>,
+    /// The most pairs to build for the goal; by default ten for each cage asked for
+    #[arg(long, value_name = "N", requires = "goal")]
+    max_builds: Option<u64>,
+}
+
+impl GoalFlags {
+    pub fn within(self, CageFilter { min_cavity, max_cavity, .. }: CageFilter) -> Option<Goal> {
+        let Self { goal: count, max_builds } = self;
+        count.map(|_| Goal { count, min_cavity, max_cavity, max_builds })
     }
 }
 

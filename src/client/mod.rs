@@ -154,6 +154,10 @@ impl Client {
         format: Format,
     ) -> Result<impl Read + use<>> {
         let request = self.request(Method::GET, &format!("/v1/jobs/{id}/{}", listing.name()));
+        let request = match listing {
+            Listing::WeighOut(millimoles) => request.query(&[("millimoles", millimoles)]),
+            _ => request,
+        };
         send(request.query(&[("format", format)]).query(&filter))
     }
 

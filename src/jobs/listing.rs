@@ -9,8 +9,9 @@ use utoipa::ToSchema;
 
 use super::{
     JobError,
+    derived::{self, Weighing},
     job::Status,
-    kinds::{self, Listing, Stored},
+    kinds::{self, Listing, Stored, Table},
     lines::Lines,
     results::{self, Columns, Exporter, Format},
     store::{CageFilter, JobStore, Part},
@@ -38,6 +39,13 @@ enum Source {
     Cages(Vec<u64>),
 }
 
+/// What is made of the source's rows.
+enum Derived {
+    /// Their order list, as one chunk, from that of all the results in this many chunks.
+    Order(u64),
+    WeighOut(Weighing),
+}
+
 /// A listing that is ready to be read.
 pub struct Rows {
     store: JobStore,
@@ -45,6 +53,7 @@ pub struct Rows {
     pub status: Status,
     columns: Columns,
     source: Source,
+    derived: Option<Derived>,
 }
 
 pub struct Page {
@@ -63,34 +72,41 @@ impl JobStore {
     ) -> Result<Rows, JobError> {
         let job = self.get(id).await?;
         let spec = self.spec(id).await?;
-        let table = kinds::of(&spec)?.1.table(listing, &job, &spec);
-        let mut table = table.ok_or(JobError::NotFound("listing for this kind of job"))?;
-        if matches!(table.rows, Stored::Chunks(_)) && filter != CageFilter::default() {
+        let options = kinds::of(&spec)?.1;
+        let table = |listing| {
+            let table = options.table(listing, &job, &spec);
+            table.ok_or(JobError::NotFound("listing for this kind of job"))
+        };
+        let Table { mut rows, ready, mut columns } = table(listing)?;
+        let (is_filtered, mut derived) = (filter != CageFilter::default(), None);
+        if is_filtered && listing == Listing::Order {
+            rows = table(Listing::Results)?.rows;
+            let chunks = self.chunk_count(id, Part::Order).await?;
+            derived = Some(Derived::Order(chunks));
+        }
+        if matches!(rows, Stored::Chunks(_)) && is_filtered {
             return Err(
                 InputError::option("Only results with cages can be sorted or filtered.").into()
             );
         }
-        if !table.ready {
+        if !ready {
             return Err(JobError::NoResults(job.status));
         }
-        let source = match table.rows {
+        if let Listing::WeighOut(millimoles) = listing {
+            derived = Some(Derived::WeighOut(Weighing::new(&job, millimoles)?));
+            columns = Weighing::columns();
+        } else if let Some(model) = &job.model {
+            columns.add_constant("model", &model.id);
+        }
+        let source = match rows {
             Stored::Chunks(part) => Source::Chunks(part, self.chunk_count(id, part).await?),
-            Stored::Cages { finished_only } => {
-                Source::Cages(self.cage_numbers(id, &filter, finished_only).await?)
+            Stored::Cages { numbers, finished_only } => {
+                Source::Cages(self.cage_numbers(id, numbers, &filter, finished_only).await?)
             }
         };
         // A deletion hides the job before it removes any row, so if it is still there, all were counted.
         self.record(id).await?;
-        if let Some(model) = &job.model {
-            table.columns.add_constant("model", &model.id);
-        }
-        Ok(Rows {
-            store: self.clone(),
-            id: job.id,
-            status: job.status,
-            columns: table.columns,
-            source,
-        })
+        Ok(Rows { store: self.clone(), id: job.id, status: job.status, columns, source, derived })
     }
 
     /// The structure of the cage in row `row`, from 1.
@@ -119,13 +135,28 @@ impl JobStore {
 
 impl Rows {
     fn chunk_count(&self) -> u64 {
+        if matches!(self.derived, Some(Derived::Order(..))) { 1 } else { self.source_chunks() }
+    }
+
+    fn chunk(&self, number: u64) -> Result<Lines, JobError> {
+        match self.derived {
+            None => self.source_chunk(number),
+            Some(Derived::WeighOut(weighing)) => weighing.of(&self.source_chunk(number)?),
+            Some(Derived::Order(chunks)) => derived::order_of(
+                (0..self.source_chunks()).map(|number| self.source_chunk(number)),
+                (0..chunks).map(|number| self.store.read_chunk(&self.id, Part::Order, number)),
+            ),
+        }
+    }
+
+    fn source_chunks(&self) -> u64 {
         match &self.source {
             Source::Chunks(_, count) => *count,
             Source::Cages(numbers) => numbers.len().div_ceil(CAGES_A_CHUNK) as u64,
         }
     }
 
-    fn chunk(&self, number: u64) -> Result<Lines, JobError> {
+    fn source_chunk(&self, number: u64) -> Result<Lines, JobError> {
         let numbers = match &self.source {
             Source::Chunks(part, _) => return self.store.read_chunk(&self.id, *part, number),
             Source::Cages(numbers) => {
@@ -166,8 +197,8 @@ impl Rows {
     }
 
     pub fn check_format(&self, format: Format) -> Result<(), InputError> {
-        match (format, &self.source) {
-            (Format::Sdf, Source::Chunks(..)) => {
+        match (format, &self.source, &self.derived) {
+            (Format::Sdf, Source::Chunks(..), _) | (Format::Sdf, _, Some(_)) => {
                 Err(InputError::option("Only results with cages can be SDF."))
             }
             _ => Ok(()),

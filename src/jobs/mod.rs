@@ -5,6 +5,7 @@
 //! input, scoring and writing files run on blocking threads, which reach the store through `wait`.
 
 mod context;
+mod derived;
 pub mod direct;
 mod error;
 pub mod housekeeping;

@@ -1,6 +1,10 @@
 //! The record that tracks a job's steps. Stored as JSON: a field may be added but never renamed.
 
-use std::{borrow::Cow, collections::VecDeque, time::Duration};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, VecDeque},
+    time::Duration,
+};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -55,6 +59,9 @@ pub struct Record {
     run: u32,
     /// The stages still to do, the current one first, each with its number of steps.
     plan: VecDeque<(Stage, u64)>,
+    /// The steps that each stage has had before. If it comes again, its steps are numbered on.
+    #[serde(default)]
+    earlier: BTreeMap<String, u64>,
     /// Steps of the current stage.
     queued: u64,
     finished: u64,
@@ -96,6 +103,7 @@ impl Record {
             job,
             run: 0,
             plan: stages.into(),
+            earlier: BTreeMap::new(),
             queued: 0,
             finished: 0,
             busy_seconds: 0.0,
@@ -167,9 +175,11 @@ impl Record {
             if self.finished < steps {
                 let due = self.queued..steps.min(self.finished + workers);
                 self.queued = self.queued.max(due.end);
-                return due.map(|number| self.step(stage.clone(), number)).collect();
+                let first = self.earlier.get(stage.name()).copied().unwrap_or(0);
+                return due.map(|number| self.step(stage.clone(), first + number)).collect();
             }
             self.plan.pop_front();
+            *self.earlier.entry(stage.name().to_owned()).or_default() += steps;
             (self.queued, self.finished, self.busy_seconds) = (0, 0, 0.0);
         }
         let notice = self.due_notice().filter(|&attempt| attempt == self.notices);

@@ -7,6 +7,7 @@ mod crystals;
 mod durability;
 mod explore;
 mod files;
+mod goals;
 mod jobs;
 mod labels;
 mod models;

@@ -152,7 +152,7 @@ impl Bulk {
             let summary = BulkSummary { kept, ..record.job.summary().unwrap_or_default() };
             record.job.set_summary(&summary);
         });
-        Ok(completion.with([last]))
+        Ok(completion.with(last))
     }
 
     pub fn columns(&self, input: &InputShape) -> Columns {

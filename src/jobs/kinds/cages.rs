@@ -1,9 +1,6 @@
 //! Cages jobs: one step for each cage, so that a restart repeats only those that were running.
 
-use std::{
-    cell::Cell,
-    time::{Duration, Instant},
-};
+use std::ops::Range;
 
 use serde::Serialize;
 use serde_json::{
@@ -15,11 +12,12 @@ use synthscore_chem::diagnostic::{InputCode, InputError};
 use synthscore_core::scoring::{
     self,
     cage::{CageOptions, CagePair},
+    cage_row::{BuiltCage, CageOrError},
+    cage_summary::CageSummary,
     item::{Item, List},
 };
 use utoipa::ToSchema;
 
-use super::cage_summary::CageSummary;
 use super::kind::{JobKind, Listing, Options, Stored, Table, describe, unknown_stage};
 use crate::{
     jobs::{
@@ -52,8 +50,8 @@ const LIST: Stage = Stage::named("list_cages");
 /// Sums up the cages.
 pub(super) const TALLY: Stage = Stage::named("tally");
 
-/// How often a running cage asks the store whether it has been cancelled.
-const CANCEL_POLL: Duration = Duration::from_millis(200);
+/// The numbers of all of a job's cages.
+pub(super) const ALL: Range<u64> = 0..u32::MAX as u64;
 
 /// The input of one row of a cages job.
 #[derive(Serialize, ToSchema)]
@@ -69,23 +67,6 @@ pub struct PairRow<'a> {
     columns: Option<&'a RawValue>,
     aldehyde: &'a str,
     amine: &'a str,
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct BuiltCage {
-    #[serde(flatten)]
-    report: CageReport,
-    /// The URL of its molfile, from the service's root.
-    structure: String,
-}
-
-/// What building its cage adds to a row: one of the two.
-#[derive(Serialize, ToSchema)]
-pub struct CageOrError {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    cage: Option<BuiltCage>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<InputError>,
 }
 
 /// A row of a cages job. Its two parts are stored apart, and joined when it is read.
@@ -109,7 +90,7 @@ impl Options for CageOptions {
     fn run(&self, context: &Context) -> Result<Completion, JobError> {
         match &context.step.stage {
             stage if *stage == LIST => list(context),
-            stage if *stage == Stage::BUILD => build(context, *self),
+            stage if *stage == Stage::BUILD => build(context, *self, context.step.number),
             stage if *stage == TALLY => tally(context),
             stage => Err(unknown_stage(stage)),
         }
@@ -120,8 +101,9 @@ impl Options for CageOptions {
             echo_columns(&spec.input, |table| columns!(table, PairRow: aldehyde, amine));
         columns!(table, CageOrError.cage => CageReport: formula, mass);
         add_cage(&mut table);
-        let rows = Stored::Cages { finished_only: true };
-        (listing == Listing::Results).then_some(Table { rows, ready: true, columns: table })
+        let rows = Stored::Cages { numbers: ALL, finished_only: true };
+        let is_offered = matches!(listing, Listing::Results | Listing::WeighOut(_));
+        is_offered.then_some(Table { rows, ready: true, columns: table })
     }
 }
 
@@ -162,7 +144,7 @@ fn list(context: &Context) -> Result<Completion, JobError> {
                 PairRow { row: number + 1, id: item.id, columns: item.columns, aldehyde, amine };
             let (request, pair) =
                 (serde_json::to_string(&request(item))?, serde_json::to_string(&pair)?);
-            cages.push(NewCage { number, selections: 0, request, pair });
+            cages.push(NewCage { number, selections: 0, request, pair, outcome: None });
         }
         wait(context.store.add_cages(&context.step.job, &cages))?;
     }
@@ -170,42 +152,32 @@ fn list(context: &Context) -> Result<Completion, JobError> {
     Ok(Completion::new(move |record| record.extend(plan(cages), cages)))
 }
 
-pub(super) fn build(context: &Context, options: CageOptions) -> Result<Completion, JobError> {
-    let (job, number) = (&context.step.job, context.step.number);
+/// Builds the cage with this number.
+pub(super) fn build(
+    context: &Context,
+    options: CageOptions,
+    number: u64,
+) -> Result<Completion, JobError> {
+    let job = &context.step.job;
     let request = wait(context.store.cage_request(job, number))?;
     let request: Result<CagePair, InputError> = serde_json::from_str(&request)?;
-    let last_asked = Cell::new(Instant::now());
-    let keep_going = || {
-        if last_asked.get().elapsed() < CANCEL_POLL {
-            return true;
-        }
-        last_asked.set(Instant::now());
-        !matches!(context.check_wanted(), Err(JobError::Stopped | JobError::NotFound(_)))
-    };
     let built = request
         .map_err(CageError::Input)
-        .and_then(|pair| scoring::cage::build(&pair, options, &keep_going));
+        .and_then(|pair| scoring::cage::build(&pair, options, &context.keep_going()));
 
     let mut completion = Completion::new(|record| record.job.progress.done += 1);
-    let (shape, fields) = match built {
+    let outcome = match built {
         Err(CageError::Stopped) => return Err(JobError::Stopped),
-        Err(CageError::Input(error)) => (None, CageOrError { cage: None, error: Some(error) }),
+        Err(CageError::Input(error)) => CageOrError::failed(error),
         Ok(cage) => {
-            let molfile =
-                Lines::from_bytes(cage.structure.to_mol(&format!("cage {}", number + 1)).into());
+            let row = number + 1;
+            let molfile = Lines::from_bytes(cage.structure.to_mol(&format!("cage {row}")).into());
             completion.chunks.push(Chunk::new(Part::Structure, number, &molfile));
-            let shape = (cage.report.label, cage.report.cavity_diameter);
-            let structure = format!("/v1/jobs/{job}/cages/{}/structure", number + 1);
-            (
-                Some(shape),
-                CageOrError {
-                    cage: Some(BuiltCage { report: cage.report, structure }),
-                    error: None,
-                },
-            )
+            CageOrError::built(cage.report, format!("/v1/jobs/{job}/cages/{row}/structure"))
         }
     };
-    completion.cage = Some(CageOutcome { shape, fields: json!(fields).to_string() });
+    let outcome = CageOutcome { shape: outcome.shape(), fields: json!(outcome).to_string() };
+    completion.outcome = Some((number, outcome));
     Ok(completion)
 }
 

@@ -1,5 +1,7 @@
 //! What a kind of job must say about itself.
 
+use std::ops::Range;
+
 use serde_json::value::RawValue;
 use synthscore_chem::diagnostic::{InputCode, InputError};
 use synthscore_core::scoring::{
@@ -75,7 +77,7 @@ pub trait Options: Send + Sync {
     /// Does one step. It may run twice, so it must give the same output each time.
     fn run(&self, context: &Context) -> Result<Completion, JobError>;
 
-    /// One of the job's listings, if it has that one.
+    /// One of the job's listings, if it has that one. A weigh-out's rows are those that it is made from.
     fn table(&self, listing: Listing, job: &Job, spec: &Spec) -> Option<Table>;
 }
 
@@ -92,6 +94,10 @@ pub enum Listing {
     Precursors,
     /// The distinct precursors of a screening's results.
     Order,
+    /// Every cage that a screening's goal has built.
+    Tried,
+    /// What to weigh out for this many millimoles of each cage.
+    WeighOut(f64),
 }
 
 impl Listing {
@@ -100,6 +106,8 @@ impl Listing {
             Self::Results => "results",
             Self::Precursors => "precursors",
             Self::Order => "order",
+            Self::Tried => "tried",
+            Self::WeighOut(_) => "weigh-out",
         }
     }
 }
@@ -115,7 +123,11 @@ pub struct Table {
 /// Where a listing's rows are.
 pub enum Stored {
     Chunks(Part),
-    Cages { finished_only: bool },
+    /// The cages with these numbers.
+    Cages {
+        numbers: Range<u64>,
+        finished_only: bool,
+    },
 }
 
 /// Adds a type's schema, and those that it refers to, to an OpenAPI document's, and refers to it.

@@ -1,13 +1,12 @@
 //! The kinds of job. A new one is a module that declares a [`JobKind`], and one line in [`KINDS`].
 
 pub mod bulk;
-pub mod cage_summary;
 pub mod cages;
 mod kind;
 pub mod screening;
 pub mod shortlist;
 
-pub use kind::{Describe, JobKind, Listing, Options, Stored, describe};
+pub use kind::{Describe, JobKind, Listing, Options, Stored, Table, describe};
 use synthscore_chem::diagnostic::{InputCode, InputError};
 use synthscore_core::scoring::request::Fields;
 

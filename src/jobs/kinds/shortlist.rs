@@ -206,7 +206,7 @@ fn choose(keep: &Keep, rows: &mut Vec<Contender>) {
 }
 
 /// Writes the results from the scored rows. Gives their last chunk, and how many rows they have.
-pub(super) fn write(keep: &Keep, context: &Context) -> Result<(Chunk, u64), JobError> {
+pub(super) fn write(keep: &Keep, context: &Context) -> Result<(Vec<Chunk>, u64), JobError> {
     let mut rows = Vec::new();
     for lines in context.read_all(Part::Draft) {
         context.check_wanted()?;

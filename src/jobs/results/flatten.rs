@@ -23,8 +23,8 @@ pub enum As {
 enum Node {
     Cell(usize, As),
     Object(Vec<(&'static str, Node)>),
-    /// The user's own cells, which are the first of the row.
-    Own(Vec<Kinds>),
+    /// The user's own cells, which stand together from this one on.
+    Own(usize, Vec<Kinds>),
 }
 
 /// A table's columns, and where in a row's JSON each one is found.
@@ -51,13 +51,28 @@ impl Columns {
             columns,
             own: own.len(),
             constants: Vec::new(),
-            fields: vec![("columns", Node::Own(kinds))],
+            fields: vec![("columns", Node::Own(0, kinds))],
         }
     }
 
     /// Starts with the columns of the tables that a job's input came from.
     pub fn of_input(input: &InputShape) -> Self {
         Self::typed(input.columns.as_deref().unwrap_or_default(), input.kinds.clone())
+    }
+
+    /// Adds those columns after ours instead. One with a name of ours gets `input_` before it.
+    pub fn add_input(&mut self, input: &InputShape) {
+        let Self { columns, mut fields, .. } = Self::of_input(input);
+        let ours = self.columns.len();
+        if let Some((key, Node::Own(_, kinds))) = fields.pop() {
+            self.fields[0] = (key, Node::Own(ours, kinds));
+        }
+        for mut column in columns {
+            while self.columns[..ours].iter().any(|our| our.name == column.name) {
+                column.name.insert_str(0, "input_");
+            }
+            self.columns.push(column);
+        }
     }
 
     pub fn columns(&self) -> &[Column] {
@@ -170,8 +185,8 @@ fn read_value<'a>(
     match node {
         Some(&Node::Cell(at, read)) => cells[at] = cell(json, read)?,
         Some(Node::Object(fields)) => read_object(fields, json, cells)?,
-        Some(Node::Own(kinds)) if json.eat("{") => {
-            let mut own = cells.iter_mut().zip(kinds);
+        Some(Node::Own(first, kinds)) if json.eat("{") => {
+            let mut own = cells[*first..].iter_mut().zip(kinds);
             while json.has_more() {
                 let (cell, kinds) = json.key().and(own.next())?;
                 *cell = json.cell(kinds)?;

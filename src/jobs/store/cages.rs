@@ -1,6 +1,6 @@
 //! One row for each cage of a job, so that results can be read, sorted and filtered as they finish.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use serde::{Deserialize, Serialize};
 use sqlx::QueryBuilder;
@@ -9,7 +9,7 @@ use synthscore_core::scoring::scorer::{choice_named, name_of};
 use utoipa::ToSchema;
 
 use super::JobStore;
-use crate::jobs::{JobError, record::Step};
+use crate::jobs::JobError;
 use crate::store::{Transaction, on_either, sql};
 
 pub struct NewCage {
@@ -19,6 +19,7 @@ pub struct NewCage {
     pub request: String,
     /// JSON: the result row without its cage.
     pub pair: String,
+    pub outcome: Option<CageOutcome>,
 }
 
 pub struct CageOutcome {
@@ -58,28 +59,42 @@ pub struct CageFilter {
     pub sort: Option<CageOrder>,
 }
 
+fn label_and_cavity(outcome: Option<&CageOutcome>) -> (Option<&'static str>, Option<f64>) {
+    outcome.and_then(|it| it.shape).map(|(label, cavity)| (name_of(&label), cavity)).unzip()
+}
+
 pub(super) async fn write_outcome(
     transaction: &mut Transaction,
-    step: &Step,
-    outcome: &CageOutcome,
+    job: &str,
+    (number, outcome): &(u64, CageOutcome),
 ) -> sqlx::Result<()> {
-    let (label, cavity) = outcome.shape.map(|(label, cavity)| (name_of(&label), cavity)).unzip();
+    let (label, cavity) = label_and_cavity(Some(outcome));
     let update =
         "UPDATE job_cage SET label = $3, cavity = $4, outcome = $5 WHERE job = $1 AND number = $2";
-    sql!(
-        transaction.connection(),
-        execute,
-        update,
-        &step.job,
-        step.number as i64,
-        &label,
-        cavity,
-        &outcome.fields
-    )
-    .map(drop)
+    let (number, fields) = (*number as i64, &outcome.fields);
+    sql!(transaction.connection(), execute, update, job, number, &label, cavity, fields).map(drop)
+}
+
+/// Writes a cage, in place of any with its number.
+pub(super) async fn replace(
+    transaction: &mut Transaction,
+    job: &str,
+    cage: &NewCage,
+) -> sqlx::Result<()> {
+    let upsert = "INSERT INTO job_cage VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+                  ON CONFLICT (job, number) DO UPDATE
+                  SET label = $4, cavity = $5, request = $6, pair = $7, outcome = $8";
+    let (label, cavity) = label_and_cavity(cage.outcome.as_ref());
+    let (number, selections) = (cage.number as i64, i64::from(cage.selections));
+    let (NewCage { request, pair, .. }, fields) =
+        (cage, cage.outcome.as_ref().map(|it| &it.fields));
+    let on = transaction.connection();
+    sql!(on, execute, upsert, job, number, selections, &label, cavity, request, pair, fields)
+        .map(drop)
 }
 
 impl JobStore {
+    /// Lists cages that are yet to be built.
     pub async fn add_cages(&self, job: &str, cages: &[NewCage]) -> sqlx::Result<()> {
         on_either!(&self.writer, |pool| async {
             let mut insert =
@@ -98,6 +113,13 @@ impl JobStore {
                 .await
                 .map(drop)
         })
+    }
+
+    /// The request and the outcome of each finished cage from number `first` on, in order.
+    pub async fn built_cages(&self, job: &str, first: u64) -> sqlx::Result<Vec<(String, String)>> {
+        let query = "SELECT request, outcome FROM job_cage
+                     WHERE job = $1 AND number >= $2 AND outcome IS NOT NULL ORDER BY number";
+        sql!(&self.readers, fetch_all, query, job, first as i64)
     }
 
     pub async fn cage_request(&self, job: &str, number: u64) -> Result<String, JobError> {
@@ -121,6 +143,7 @@ impl JobStore {
     pub async fn cage_numbers(
         &self,
         job: &str,
+        among: Range<u64>,
         filter: &CageFilter,
         finished_only: bool,
     ) -> Result<Vec<u64>, JobError> {
@@ -134,11 +157,24 @@ impl JobStore {
                 END NULLS LAST, number), '') || ']'
             FROM job_cage
             WHERE job = $1 AND (NOT $2 OR outcome IS NOT NULL) AND ($3 IS NULL OR label = $3)
-                AND ($4 IS NULL OR cavity >= $4) AND ($5 IS NULL OR cavity <= $5)";
+                AND ($4 IS NULL OR cavity >= $4) AND ($5 IS NULL OR cavity <= $5)
+                AND number >= $7 AND number < $8";
         let (label, sort) = (filter.label.as_ref().map(name_of), filter.sort.as_ref().map(name_of));
         let (least, most) = (filter.min_cavity, filter.max_cavity);
-        let (numbers,): (String,) =
-            sql!(&self.readers, fetch_one, query, job, finished_only, &label, least, most, &sort)?;
+        let (first, end) = (among.start as i64, among.end as i64);
+        let (numbers,): (String,) = sql!(
+            &self.readers,
+            fetch_one,
+            query,
+            job,
+            finished_only,
+            &label,
+            least,
+            most,
+            &sort,
+            first,
+            end
+        )?;
         Ok(serde_json::from_str(&numbers)?)
     }
 

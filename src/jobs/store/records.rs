@@ -2,7 +2,7 @@
 
 use super::{
     JobStore,
-    cages::{self, CageOutcome},
+    cages::{self, CageOutcome, NewCage},
     chunks::{self, Chunk},
 };
 use crate::jobs::{
@@ -17,13 +17,16 @@ use crate::store::{Durability, Transaction, sql};
 /// What a step adds to its job.
 pub struct Completion {
     pub chunks: Vec<Chunk>,
-    pub cage: Option<CageOutcome>,
+    /// Each takes the place of any cage with its number.
+    pub cages: Vec<NewCage>,
+    /// The number of a cage that was built, and what came of it.
+    pub outcome: Option<(u64, CageOutcome)>,
     pub update: Box<dyn FnOnce(&mut Record) + Send>,
 }
 
 impl Completion {
     pub fn new(update: impl FnOnce(&mut Record) + Send + 'static) -> Self {
-        Self { chunks: Vec::new(), cage: None, update: Box::new(update) }
+        Self { chunks: Vec::new(), cages: Vec::new(), outcome: None, update: Box::new(update) }
     }
 
     pub fn with(self, chunks: impl IntoIterator<Item = Chunk>) -> Self {
@@ -188,8 +191,11 @@ impl JobStore {
         for chunk in &completion.chunks {
             chunks::write(&mut transaction, &step.job, chunk).await?;
         }
-        if let Some(outcome) = &completion.cage {
-            cages::write_outcome(&mut transaction, step, outcome).await?;
+        for cage in &completion.cages {
+            cages::replace(&mut transaction, &step.job, cage).await?;
+        }
+        if let Some(outcome) = &completion.outcome {
+            cages::write_outcome(&mut transaction, &step.job, outcome).await?;
         }
         (completion.update)(&mut record);
         record.count_step(seconds, self.queues.capacity());

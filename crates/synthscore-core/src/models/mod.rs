@@ -1,6 +1,7 @@
 //! Every kind of model. A new one is a module that declares a [`ModelKind`], and one line in the
 //! list of its subject.
 
+mod cages;
 mod compositions;
 mod files;
 mod hull;
@@ -13,7 +14,7 @@ pub use files::{
 pub use kind::{Evaluate, ModelKind, Origin, Published, Train};
 
 pub fn kinds() -> impl Iterator<Item = &'static ModelKind> {
-    [compositions::KINDS, hull::KINDS, molecules::KINDS].into_iter().flatten()
+    [compositions::KINDS, hull::KINDS, molecules::KINDS, cages::KINDS].into_iter().flatten()
 }
 
 /// The built-in or published kind with this id.

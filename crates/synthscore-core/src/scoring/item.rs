@@ -11,7 +11,7 @@ pub use crate::substances::Identifier;
 use crate::substances::{Identified, Index};
 
 /// Jobs store their input in this form, so a field may be added but never renamed.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Item<'a> {
     /// Its place in a job, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,6 +1,8 @@
 //! The work behind each endpoint, job and command. From here down, code is synchronous.
 
 pub mod cage;
+pub mod cage_row;
+pub mod cage_summary;
 pub mod composition;
 pub mod item;
 pub mod molecule;
@@ -10,6 +12,7 @@ pub mod scorer;
 pub mod screening;
 pub mod structures;
 pub mod tables;
+pub mod surrogate;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -8,6 +8,7 @@ use synthscore_chem::diagnostic::{InputCode, InputError};
 use super::{
     composition::{CompositionModel, HullModel},
     molecule::MoleculeModel,
+    surrogate::{SURROGATE, Surrogate},
 };
 use crate::ml::card::Card;
 
@@ -25,6 +26,7 @@ pub struct ModelRef {
 }
 
 pub enum Weights {
+    Cage(Box<Surrogate>),
     Composition(Box<CompositionModel>),
     Hull(Box<HullModel>),
     Molecule(Box<MoleculeModel>),
@@ -40,6 +42,7 @@ impl Model {
     /// The answer's field that holds this model's score, and what a high score means.
     pub fn field_and_direction(&self) -> (&'static str, &'static str) {
         match self.weights {
+            Weights::Cage(_) => ("persistence", "high stays open"),
             Weights::Composition(_) => ("synthesizability", "high is good"),
             Weights::Hull(_) => ("ehull", "high is unstable"),
             Weights::Molecule(_) => ("difficulty", "high is hard"),
@@ -97,6 +100,13 @@ impl Registry {
     pub fn hull(&self, id: Option<&str>) -> Result<(&Model, &HullModel), InputError> {
         self.find(id.unwrap_or(HULL_MODEL), "hull", |weights| match weights {
             Weights::Hull(model) => Some(model.as_ref()),
+            _ => None,
+        })
+    }
+
+    pub fn surrogate(&self, id: Option<&str>) -> Result<(&Model, &Surrogate), InputError> {
+        self.find(id.unwrap_or(SURROGATE), "cage", |weights| match weights {
+            Weights::Cage(model) => Some(model.as_ref()),
             _ => None,
         })
     }

@@ -18,6 +18,7 @@ mod index;
 mod name;
 mod read;
 mod resolve;
+mod supplied;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -25,3 +26,4 @@ mod text;
 pub use cas::Cas;
 pub use index::{Index, Substance};
 pub use read::{Identified, Identifier};
+pub use supplied::Supplied;

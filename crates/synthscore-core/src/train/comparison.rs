@@ -87,6 +87,9 @@ impl Comparison {
         let (subject, baselines) = match model.weights {
             Weights::Composition(_) => (Subject::Formula, &COMPOSITION_BASELINES[..]),
             Weights::Molecule(_) => (Subject::Smiles, &MOLECULE_BASELINES[..]),
+            Weights::Cage(_) => {
+                bail!("train a surrogate on the file to see how well it is predicted")
+            }
             Weights::Hull(_) => bail!("`ehull` gives energies, so labels cannot measure it"),
         };
         let file = read(subject)?;

@@ -1,5 +1,6 @@
 //! Fitting models and measuring them on held-out rows.
 
+pub mod cages;
 pub mod comparison;
 pub mod compositions;
 pub mod hull;

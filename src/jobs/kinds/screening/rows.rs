@@ -1,66 +1,22 @@
-//! The rows of a screening's three listings, their columns, and its summary.
+//! The columns of a screening's listings.
 
-use serde::{Deserialize, Serialize};
-use synthscore_core::scoring::{
-    item::Echo,
-    registry::ModelRef,
-    screening::{Assessment, Overlap, Partner, Role, ScreeningOptions, SelectionSummary},
+use serde::Serialize;
+use synthscore_core::{
+    scoring::{
+        cage_row::CageOrError,
+        item::Echo,
+        screening::{Assessment, Merged, OrderRow, Partner, RankedPair, ScreeningOptions},
+        surrogate::Predicted,
+    },
+    substances::Supplied,
 };
 use utoipa::ToSchema;
 
 use crate::jobs::{
     intake::InputShape,
-    kinds::{
-        cage_summary::CageSummary,
-        cages::{CageOrError, add_cage},
-    },
+    kinds::cages::add_cage,
     results::{Columns, add_error, columns, echo_columns},
 };
-
-#[derive(Serialize, ToSchema)]
-pub struct RankedPair<'a> {
-    /// From 1.
-    pub rank: u64,
-    /// The mean of the two precursors' difficulties.
-    pub difficulty: f64,
-    pub amine: Partner<'a>,
-    pub aldehyde: Partner<'a>,
-    pub cage_formula: String,
-    /// In g/mol.
-    pub cage_mass: f64,
-    /// With `compare` or `control`, the selections that hold the pair.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub selected_by: Option<Vec<&'a str>>,
-}
-
-/// A precursor that the results need.
-#[derive(Serialize, ToSchema)]
-pub struct OrderRow<'a> {
-    pub role: Role,
-    #[serde(flatten)]
-    pub precursor: Partner<'a>,
-    /// In g/mol.
-    pub mass: f64,
-    /// How many pairs it is in.
-    pub pairs: u64,
-    /// The first of them.
-    pub best_rank: u64,
-}
-
-#[derive(Serialize)]
-pub struct ReportRow<'a> {
-    #[serde(flatten)]
-    pub echo: Echo<'a>,
-    #[serde(flatten)]
-    pub assessment: Assessment,
-}
-
-/// What merging adds to a row of the report.
-#[derive(Serialize)]
-pub struct Merged {
-    /// The first row with the same structure.
-    pub duplicate_of: u64,
-}
 
 /// A screening's row. With `cages`, it gains its cage or an error once that is built.
 #[derive(Serialize, ToSchema)]
@@ -69,38 +25,6 @@ pub struct PairResult {
     pair: RankedPair<'static>,
     #[serde(flatten)]
     outcome: CageOrError,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct ScreeningSummary {
-    /// Distinct usable precursors.
-    pub amines: u64,
-    pub aldehydes: u64,
-    /// Rows merged into an earlier one.
-    pub duplicates: u64,
-    /// Rows left out; the precursor report says why.
-    pub rejected: u64,
-    pub pairs: u64,
-    /// The pairs that the first model selects.
-    pub selected: u64,
-    /// The difficulty of the last of them.
-    pub cutoff: Option<f64>,
-    /// How many of all the pairs fall in each of 50 equal steps of difficulty, from 0 to 1.
-    #[serde(default)]
-    pub histogram: Vec<u64>,
-    /// The first model, then those compared with it.
-    pub models: Vec<ModelRef>,
-    pub selections: Vec<SelectionOutcome>,
-    pub overlaps: Vec<Overlap>,
-    /// All the cages, once they are built.
-    pub cages: Option<CageSummary>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct SelectionOutcome {
-    #[serde(flatten)]
-    pub selection: SelectionSummary,
-    pub cages: Option<CageSummary>,
 }
 
 pub fn pair_columns(options: &ScreeningOptions, models: usize) -> Columns {
@@ -120,11 +44,12 @@ pub fn pair_columns(options: &ScreeningOptions, models: usize) -> Columns {
     if options.control.is_some() || models > 1 {
         columns!(table, RankedPair: selected_by);
     }
-    if options.cages.is_some() {
+    if options.builds_cages() {
         add_cage(&mut table);
     }
     columns!(table, RankedPair.amine => Partner: name, cas, listed, more_ids);
     columns!(table, RankedPair.aldehyde => Partner: name, cas, listed, more_ids);
+    columns!(table, RankedPair.predicted => Predicted: persistence, cavity_diameter);
     table
 }
 
@@ -139,7 +64,7 @@ pub fn precursor_columns(input: &InputShape) -> Columns {
     table
 }
 
-pub fn order_columns() -> Columns {
+pub fn order_columns(input: &InputShape) -> Columns {
     let mut table = Columns::new(&[]);
     columns!(table, OrderRow: role as Text);
     columns!(table, Partner: smiles, ids as List, difficulty);
@@ -147,5 +72,8 @@ pub fn order_columns() -> Columns {
     columns!(table, Partner: in_stock);
     columns!(table, OrderRow: pairs, best_rank);
     columns!(table, Partner: name, cas, listed, more_ids);
+    columns!(table, Partner.supplied => Supplied: name, cas, smiles, mass);
+    columns!(table, OrderRow: row);
+    table.add_input(input);
     table
 }

@@ -1,18 +1,17 @@
 //! A screening's steps: assess the rows a chunk at a time, then merge them and pick the pairs.
 
-use synthscore_chem::diagnostic::{InputError, Warning};
+use synthscore_chem::diagnostic::InputError;
 use synthscore_core::scoring::{
-    cage::CagePair,
     item::Item,
-    screening::{Candidates, Pick, Pool, Screening, Shortlist},
+    screening::{Bottles, Candidates, Pick, Pool, Rows, Screening, ScreeningSummary},
 };
 
-use super::rows::{Merged, OrderRow, RankedPair, ReportRow, ScreeningSummary, SelectionOutcome};
+use super::is_small;
 use crate::{
     jobs::{
         JobError,
         context::{Context, OUTPUT_ROWS},
-        kinds::{cage_summary::CageSummary, cages},
+        kinds::cages,
         lines::Lines,
         store::{Chunk, Completion, NewCage, Part},
     },
@@ -24,8 +23,8 @@ pub(super) fn assess(context: &Context, screening: &Screening) -> Result<Complet
     let input = context.read(Part::Input, number)?;
     let (mut report, mut candidates) = (Lines::default(), Lines::default());
     for item in input.parse::<Item>()? {
-        let (assessment, candidate) = screening.assess(&item);
-        report.push(&ReportRow { echo: item.echo(), assessment });
+        let (line, candidate) = screening.assess(&item);
+        report.push_line(&line);
         candidate.inspect(|candidate| candidates.push(candidate));
     }
     let rows = input.rows() as u64;
@@ -36,53 +35,99 @@ pub(super) fn assess(context: &Context, screening: &Screening) -> Result<Complet
     ]))
 }
 
+/// A job's merged precursors, with the rest of what its listings are made from.
+pub(super) struct Merged<'a> {
+    context: &'a Context<'a>,
+    pub pool: Pool,
+    /// A small job's input and drafted report. A large one's stay in the store.
+    held: Option<(Vec<Lines>, Vec<String>)>,
+}
+
+impl<'a> Merged<'a> {
+    pub fn new(context: &'a Context, screening: &Screening) -> Result<Self, JobError> {
+        let mut candidates = Candidates::default();
+        if !is_small(&context.spec.input) {
+            for lines in context.read_all(Part::Candidates) {
+                lines?.parse()?.into_iter().try_for_each(|row| candidates.push(row))?;
+            }
+            return Ok(Self { context, pool: screening.merge(candidates), held: None });
+        }
+        let input = context.read_all(Part::Input).collect::<Result<Vec<_>, _>>()?;
+        let (mut draft, keep_going) = (Vec::new(), context.keep_going());
+        for lines in &input {
+            keep_going().then_some(()).ok_or(JobError::Stopped)?;
+            for (line, candidate) in screening.assess_all(&lines.parse()?) {
+                draft.push(line);
+                candidate.map(|candidate| candidates.push(candidate)).transpose()?;
+            }
+        }
+        Ok(Self { context, pool: screening.merge(candidates), held: Some((input, draft)) })
+    }
+
+    pub fn bottles(
+        &'a self,
+        screening: &'a Screening,
+        picks: &[Pick],
+    ) -> Result<Bottles<'a>, JobError> {
+        let (mut bottles, mut rows) = (Bottles::new(screening, &self.pool, picks), 1..);
+        let mut offer = |lines: &Lines| {
+            for (line, row) in lines.iter().zip(&mut rows) {
+                if bottles.wants(row) {
+                    bottles.offer(row, &serde_json::from_str(line)?)?;
+                }
+            }
+            Ok::<_, JobError>(())
+        };
+        match &self.held {
+            Some((input, _)) => input.iter().try_for_each(offer)?,
+            None => self.context.read_all(Part::Input).try_for_each(|lines| offer(&lines?))?,
+        }
+        Ok(bottles)
+    }
+
+    /// The drafted report, with each merged row pointing at the first row of its structure.
+    pub fn write_report(&self) -> Result<Vec<Chunk>, JobError> {
+        let (mut report, mut row) = (self.context.writer(Part::Precursors), 0);
+        let mut write = |line: &str| {
+            row += 1;
+            report.lines().map(|lines| lines.push_line(&self.pool.reported(row, line)))
+        };
+        match &self.held {
+            Some((_, draft)) => draft.iter().try_for_each(|line| write(line))?,
+            None => (self.context.read_all(Part::Draft))
+                .try_for_each(|lines| lines?.iter().try_for_each(&mut write))?,
+        }
+        Ok(report.finish())
+    }
+}
+
 pub(super) fn select(
     context: &Context,
     screening: &Screening,
     builds_cages: bool,
 ) -> Result<Completion, JobError> {
-    let mut candidates = Candidates::default();
-    for lines in context.read_all(Part::Candidates) {
-        lines?.parse()?.into_iter().try_for_each(|row| candidates.push(row))?;
-    }
-    let rejected = context.spec.input.rows - candidates.len() as u64;
-    let pool = screening.merge(candidates);
-    let shortlist = screening.shortlist(&pool)?;
+    let merged = Merged::new(context, screening)?;
+    let (pool, input_rows) = (&merged.pool, context.spec.input.rows);
+    let shortlist = &screening.shortlist(pool)?;
+    let bottles = &merged.bottles(screening, &shortlist.picks)?;
+    let rows = Rows { screening, pool, shortlist, bottles };
 
-    let mut chunks = vec![write_report(context, &pool)?, write_order(context, &pool, &shortlist)?];
+    let mut chunks = merged.write_report()?;
+    chunks.extend(context.writer(Part::Order).write_all(rows.order())?);
     if builds_cages {
-        list_cages(context, screening, &pool, &shortlist)?;
-    } else {
-        let mut results = context.writer(Part::Results);
-        for (rank, &pick) in (1..).zip(&shortlist.picks) {
-            results.lines()?.push(&ranked(screening, &pool, &shortlist, rank, pick));
+        for (picks, first) in shortlist.picks.chunks(OUTPUT_ROWS).zip((0..).step_by(OUTPUT_ROWS)) {
+            wait(context.store.add_cages(&context.step.job, &new_cages(rows, picks, first)?))?;
         }
-        chunks.push(results.finish());
+    } else {
+        chunks.extend(context.writer(Part::Results).write_all(rows.pairs(&shortlist.picks, 1))?);
     }
 
-    let summary = ScreeningSummary {
-        amines: pool.amines.len() as u64,
-        aldehydes: pool.aldehydes.len() as u64,
-        duplicates: pool.duplicates.len() as u64,
-        rejected,
-        pairs: pool.pairs(),
-        selected: shortlist.selections[0].selected,
-        cutoff: shortlist.selections[0].cutoff,
-        histogram: pool.histogram(),
-        models: screening.models.clone(),
-        overlaps: shortlist.overlaps(),
-        selections: (shortlist.selections.into_iter())
-            .map(|selection| SelectionOutcome { selection, cages: None })
-            .collect(),
-        cages: None,
-    };
-    let mut warnings = pool.warnings;
-    if summary.pairs == 0 {
-        let detail = "The input lacks a usable amine or aldehyde. The precursor report says why.";
-        warnings.push(Warning::new("no_pairs", detail));
-    }
+    let summary = screening.summary(pool, shortlist, input_rows);
+    let mut warnings = pool.warnings.clone();
+    warnings.extend(bottles.warning().into_iter().chain(summary.shortfall()));
     let pairs = shortlist.picks.len() as u64;
     let completion = Completion::new(move |record| {
+        record.job.progress.done = input_rows;
         record.job.set_summary(&summary);
         record.job.warnings.extend(warnings);
         if builds_cages {
@@ -92,81 +137,22 @@ pub(super) fn select(
     Ok(completion.with(chunks))
 }
 
-fn ranked<'a>(
-    screening: &Screening,
-    pool: &'a Pool,
-    shortlist: &'a Shortlist,
-    rank: u64,
-    pick: Pick,
-) -> RankedPair<'a> {
-    let [amine, aldehyde] = pool.partners(pick).map(|side| side.partner());
-    let (cage_formula, cage_mass) = screening.cage_formula(pool, pick);
-    let selected_by =
-        (shortlist.selections.len() > 1).then(|| shortlist.names(pick.selections).collect());
-    let difficulty = pool.difficulty(pick, 0);
-    RankedPair { rank, difficulty, amine, aldehyde, cage_formula, cage_mass, selected_by }
-}
-
-fn list_cages(
-    context: &Context,
-    screening: &Screening,
-    pool: &Pool,
-    shortlist: &Shortlist,
-) -> Result<(), JobError> {
-    let mut numbers = 0..;
-    for picks in shortlist.picks.chunks(OUTPUT_ROWS) {
-        let cages = picks.iter().zip(&mut numbers).map(|(&pick, number)| {
-            let [amine, aldehyde] = pool.partners(pick).map(|side| side.smiles().to_owned());
-            let request = CagePair { aldehyde, amine, topology: Some(screening.topology) };
-            Ok(NewCage {
-                number,
-                selections: pick.selections,
-                request: serde_json::to_string(&Ok::<_, InputError>(request))?,
-                pair: serde_json::to_string(&ranked(screening, pool, shortlist, number + 1, pick))?,
-            })
-        });
-        let cages = cages.collect::<serde_json::Result<Vec<_>>>()?;
-        wait(context.store.add_cages(&context.step.job, &cages))?;
-    }
-    Ok(())
-}
-
-/// The drafted report, with each merged row pointing at the first row of its structure.
-fn write_report(context: &Context, pool: &Pool) -> Result<Chunk, JobError> {
-    let mut report = context.writer(Part::Precursors);
-    let mut rows = 1..;
-    for lines in context.read_all(Part::Draft) {
-        for (line, row) in lines?.iter().zip(&mut rows) {
-            match pool.duplicate_of(row) {
-                Some(duplicate_of) => report
-                    .lines()?
-                    .push_joined(line, &serde_json::to_string(&Merged { duplicate_of })?),
-                None => report.lines()?.push_line(line),
-            }
-        }
-    }
-    Ok(report.finish())
-}
-
-fn write_order(context: &Context, pool: &Pool, shortlist: &Shortlist) -> Result<Chunk, JobError> {
-    let mut order = context.writer(Part::Order);
-    for (precursor, pairs, best_rank) in pool.needed(&shortlist.picks) {
-        let (role, mass) = (precursor.role(), precursor.mass());
-        let precursor = precursor.partner_with_all_ids();
-        order.lines()?.push(&OrderRow { role, precursor, mass, pairs, best_rank });
-    }
-    Ok(order.finish())
+/// The cages of `picks`, numbered from `first`.
+pub(super) fn new_cages(rows: Rows, picks: &[Pick], first: u64) -> Result<Vec<NewCage>, JobError> {
+    let cages = picks.iter().zip(rows.pairs(picks, first + 1)).zip(first..);
+    let cages = cages.map(|((&pick, pair), number)| {
+        let request = Ok::<_, InputError>(rows.screening.cage_pair(rows.pool, pick));
+        let request = serde_json::to_string(&request)?;
+        Ok(NewCage { number, selections: pick.selections, request, pair, outcome: None })
+    });
+    cages.collect()
 }
 
 pub(super) fn tally(context: &Context) -> Result<Completion, JobError> {
     let cages = wait(context.store.cage_shapes(&context.step.job))?;
     Ok(Completion::new(move |record| {
         let Some(mut summary) = record.job.summary::<ScreeningSummary>() else { return };
-        summary.cages = Some(CageSummary::of(cages.iter().map(|cage| cage.1)));
-        for (bit, selection) in summary.selections.iter_mut().enumerate() {
-            let held = cages.iter().filter(|cage| cage.0 >> bit & 1 == 1);
-            selection.cages = Some(CageSummary::of(held.map(|cage| cage.1)));
-        }
+        summary.count_cages(&cages);
         record.job.set_summary(&summary);
     }))
 }

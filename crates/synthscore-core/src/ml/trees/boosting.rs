@@ -1,4 +1,4 @@
-//! Gradient-boosted trees on the logistic loss, grown best leaf first.
+//! Gradient-boosted trees, grown best leaf first.
 //!
 //! Fragment counts are nearly all zero, so histograms visit only the other values.
 
@@ -22,6 +22,35 @@ pub struct Boosting {
     pub features: f64,
     /// The share of the rows that a tree is fitted on.
     pub sample: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Loss {
+    /// Targets are chances, and the trees sum to their log-odds.
+    Logistic,
+    /// Squared error, but an error past this size pulls no harder.
+    Huber(f64),
+}
+
+impl Loss {
+    fn prior(self, targets: &[f64]) -> f64 {
+        let (sum, rows) = (targets.iter().sum::<f64>(), targets.len() as f64);
+        match self {
+            Self::Logistic => ((sum + 1.0) / (rows - sum + 1.0)).ln(),
+            Self::Huber(_) => sum / rows.max(1.0),
+        }
+    }
+
+    fn derivatives(self, margin: f64, target: f64) -> Sums {
+        let (gradient, curvature) = match self {
+            Self::Logistic => {
+                let chance = 1.0 / (1.0 + (-margin).exp());
+                (chance - target, chance * (1.0 - chance))
+            }
+            Self::Huber(limit) => ((margin - target).clamp(-limit, limit), 1.0),
+        };
+        Sums { gradient, curvature, rows: 1 }
+    }
 }
 
 /// The loss's first and second derivatives, summed over some rows.
@@ -104,15 +133,19 @@ impl Boosting {
 
     /// Trees whose sum is the log-odds of `true`.
     pub fn fit(self, table: &Table, labels: &[bool], seed: u64) -> Trees {
+        let targets: Vec<_> = labels.iter().map(|&label| f64::from(label)).collect();
+        self.fit_to(table, &targets, Loss::Logistic, seed)
+    }
+
+    pub fn fit_to(self, table: &Table, targets: &[f64], loss: Loss, seed: u64) -> Trees {
         let rng = &mut Pcg64Mcg::seed_from_u64(seed);
         let columns: Vec<_> = (0..table.width).map(|at| Sparse::new(table.column(at))).collect();
-        let positives = labels.iter().filter(|&&label| label).count() as f64;
-        let prior = ((positives + 1.0) / (labels.len() as f64 - positives + 1.0)).ln();
+        let prior = loss.prior(targets);
         let mut trees = Trees::default();
         let root = trees.add_root();
         trees.values[root] = prior as f32;
-        let mut margins = vec![prior; labels.len()];
-        let mut bins = vec![Vec::new(); labels.len()];
+        let mut margins = vec![prior; targets.len()];
+        let mut bins = vec![Vec::new(); targets.len()];
         for _ in 0..self.trees {
             let features: Vec<_> =
                 (0..table.width).filter(|_| rng.random_bool(self.features)).collect();
@@ -124,15 +157,8 @@ impl Boosting {
                 }
                 bin_count += column.levels.len();
             }
-            let derivatives = margins.iter().zip(labels).map(|(margin, &label)| {
-                let chance = 1.0 / (1.0 + (-margin).exp());
-                Sums {
-                    gradient: chance - f64::from(label),
-                    curvature: chance * (1.0 - chance),
-                    rows: 1,
-                }
-            });
-            let derivatives = derivatives.collect();
+            let derivatives = margins.iter().zip(targets);
+            let derivatives = derivatives.map(|(&now, &aim)| loss.derivatives(now, aim)).collect();
             let round = Round {
                 settings: self,
                 columns: &columns,
@@ -142,7 +168,7 @@ impl Boosting {
                 bin_count,
             };
             let (sampled, others) =
-                (0..labels.len() as u32).partition(|_| rng.random_bool(self.sample));
+                (0..targets.len() as u32).partition(|_| rng.random_bool(self.sample));
             round.grow(&mut trees, table, [sampled, others], &mut margins);
         }
         trees

@@ -1,5 +1,6 @@
 //! One input row's role and difficulty, or the reason that it is left out.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use synthscore_chem::{
@@ -7,7 +8,7 @@ use synthscore_chem::{
     molecule::Molecule,
 };
 
-use super::{Exclude, Screening, stock::Shelf};
+use super::{Exclude, Screening, rows::ReportRow, stock::Shelf, to_json};
 use crate::{
     scoring::{isolated, item::Item},
     substances::{Cas, Identified, Index},
@@ -67,7 +68,18 @@ pub struct Candidate {
 }
 
 impl Screening<'_> {
-    pub fn assess(&self, item: &Item) -> (Assessment, Option<Candidate>) {
+    /// A row's line of the report, as JSON, and the row as a candidate unless it is left out.
+    pub fn assess(&self, item: &Item) -> (String, Option<Candidate>) {
+        let (assessment, candidate) = self.assessment(item);
+        (to_json(&ReportRow { echo: item.echo(), assessment }), candidate)
+    }
+
+    /// The same for many rows, on all cores.
+    pub fn assess_all(&self, items: &[Item]) -> Vec<(String, Option<Candidate>)> {
+        items.par_iter().with_max_len(32).map(|item| self.assess(item)).collect()
+    }
+
+    fn assessment(&self, item: &Item) -> (Assessment, Option<Candidate>) {
         let mut assessment = Assessment::default();
         let candidate = isolated(|| {
             let identified = item.molecule()?;

@@ -9,12 +9,13 @@ use synthscore_chem::{
     molecule::{Smarts, is_element},
 };
 
-use super::{select::Selection, stock::Shelf};
+use super::{Goal, goal::Target, select::Selection, stock::Shelf};
 use crate::scoring::{
     cage::CageOptions,
     molecule::MoleculeModel,
     registry::{ModelRef, Registry},
     scorer::check_unit,
+    surrogate::Predictor,
 };
 
 const DEFAULT_TOP_K: u64 = 10_000;
@@ -33,6 +34,10 @@ pub struct ScreeningOptions {
     /// More models, each making the same selection beside the first
     pub compare: Option<Vec<String>>,
     pub select: Option<Select>,
+    /// In place of `select`: builds likely pairs, easiest first, until it has the cages asked for
+    pub goal: Option<Goal>,
+    /// The model that predicts each pair's cage; by default cage-surrogate
+    pub surrogate: Option<String>,
     /// The most pairs that one precursor may be in
     pub max_per_precursor: Option<u64>,
     /// The most difficult that a pair's harder partner may be
@@ -50,6 +55,12 @@ pub struct ScreeningOptions {
     pub aromatic_amines: Option<bool>,
     /// Builds the cage of every pair in the results
     pub cages: Option<CageOptions>,
+}
+
+impl ScreeningOptions {
+    pub fn builds_cages(&self) -> bool {
+        self.cages.is_some() || self.goal.is_some()
+    }
 }
 
 /// One of the three. The default is `top_k` 10,000.
@@ -104,7 +115,10 @@ pub struct Screening<'a> {
     /// The ranking model, then those compared with it.
     pub models: Vec<ModelRef>,
     pub(super) weights: Vec<&'a MoleculeModel>,
+    pub surrogate: ModelRef,
+    pub(super) predictor: Predictor<'a>,
     pub(super) selection: Selection,
+    pub(super) target: Option<Target>,
     pub(super) patterns: Vec<Smarts>,
     /// Read only when `listed_only` asks about it.
     pub(super) shelf: OnceLock<Shelf>,
@@ -155,11 +169,23 @@ impl<'a> Screening<'a> {
             .and_then(|topology| Some((topology, topology.blocks(aldehyde_groups, amine_groups)?)))
             .ok_or_else(|| InputError::option("The topology does not fit the pairing."))?;
 
+        let (entry, surrogate) = registry.surrogate(options.surrogate.as_deref())?;
+        let select = options.select.unwrap_or_default();
+        let selects =
+            select.top_k.is_some() || select.top_percent.or(select.max_difficulty).is_some();
+        ensure(
+            options.goal.is_none() || !(selects || models.len() > 1 || options.control.is_some()),
+            "`goal` chooses the pairs, so it goes with none of `select`, `compare` and `control`.",
+        )?;
+
         let screening = Self {
             options,
             models,
             weights,
-            selection: options.select.unwrap_or_default().checked(max_pairs)?,
+            surrogate: entry.reference(None),
+            predictor: surrogate.predictor(topology, blocks)?,
+            selection: select.checked(max_pairs)?,
+            target: options.goal.map(|goal| goal.checked(max_pairs)).transpose()?,
             patterns: options.exclude.as_ref().map_or(Ok(Vec::new()), Exclude::checked)?,
             shelf: OnceLock::new(),
             amine_groups,
@@ -173,7 +199,7 @@ impl<'a> Screening<'a> {
     }
 }
 
-fn ensure(holds: bool, otherwise: impl Into<String>) -> Result<(), InputError> {
+pub(super) fn ensure(holds: bool, otherwise: impl Into<String>) -> Result<(), InputError> {
     if holds { Ok(()) } else { Err(InputError::option(otherwise)) }
 }
 

@@ -8,7 +8,7 @@ use super::{
     Candidates, Role,
     candidates::{Elements, Row},
 };
-use crate::substances::Index;
+use crate::substances::{Index, Supplied};
 
 /// Every pair repeats its partners' ids, so it shows no more than this of each.
 const PAIR_IDS: usize = 100;
@@ -33,7 +33,7 @@ pub struct Pool {
 #[derive(Clone, Copy)]
 pub struct Precursor<'a> {
     pool: &'a Pool,
-    first: u32,
+    pub(super) first: u32,
 }
 
 /// One side of a pair.
@@ -55,6 +55,9 @@ pub struct Partner<'a> {
     pub name: Option<String>,
     /// Its CAS Registry Number.
     pub cas: Option<String>,
+    /// The salt or hydrate that the list gives, if it gives one. The other fields are the free base's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub supplied: Option<&'a Supplied>,
 }
 
 impl Pool {
@@ -80,6 +83,11 @@ impl<'a> Precursor<'a> {
 
     pub fn role(self) -> Role {
         self.pool.candidates.row(self.first).role
+    }
+
+    /// The number of its first row in the input.
+    pub(super) fn row(self) -> u32 {
+        self.pool.candidates.row(self.first).number
     }
 
     /// In g/mol.
@@ -129,6 +137,7 @@ impl<'a> Precursor<'a> {
             listed,
             name: cas.and_then(|cas| Index::built_in().by_cas(cas)?.name()),
             cas: cas.map(|cas| cas.to_string()),
+            supplied: None,
         }
     }
 }

@@ -131,15 +131,17 @@ impl Shortlist {
 }
 
 impl Screening<'_> {
+    /// The pairs that a selection by model number `model` may take, under a cap on each precursor.
+    pub(super) fn grid(&self, pool: &Pool, model: usize, cap: Option<u64>) -> Grid {
+        let [amines, aldehydes] = pool.difficulties(model);
+        Grid::new(&amines, &aldehydes, self.options.max_precursor_difficulty, cap)
+    }
+
     pub fn shortlist(&self, pool: &Pool) -> Result<Shortlist, InputError> {
         let pick = |(amine, aldehyde)| Pick { amine, aldehyde, selections: 0 };
         let mut shortlist = Shortlist { picks: Vec::new(), selections: Vec::new() };
         for (at, model) in self.models.iter().enumerate() {
-            let grid = {
-                let [amines, aldehydes] = pool.difficulties(at);
-                let hardest = self.options.max_precursor_difficulty;
-                Grid::new(&amines, &aldehydes, hardest, self.options.max_per_precursor)
-            };
+            let grid = self.grid(pool, at, self.options.max_per_precursor);
             let count = self.check_size(grid.count(self.selection))?;
             let mut last = None;
             let pairs = grid.easiest().take(count).map(pick).inspect(|&pair| last = Some(pair));
@@ -169,7 +171,7 @@ impl Screening<'_> {
         if pairs <= self.max_pairs {
             return Ok(pairs as usize);
         }
-        let what = if self.options.cages.is_some() { "cages" } else { "pairs" };
+        let what = if self.options.builds_cages() { "cages" } else { "pairs" };
         let detail = format!(
             "The selection has {pairs} pairs, and the limit is {} {what} a job. Select fewer.",
             self.max_pairs

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use synthscore_cage::Label;
-use utoipa::ToSchema;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct CageSummary {
     pub built: u64,
     pub errors: u64,
@@ -17,7 +17,8 @@ pub struct CageSummary {
     pub cavity: Option<Spread>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Spread {
     pub min: f64,
     pub median: f64,
