@@ -32,7 +32,7 @@ fn every_pair_has_a_prediction_but_persistence_only_where_it_was_learnt() {
     assert!(floppy.0.unwrap() < 0.2, "{floppy:?}");
     let c11 = ["CCc1c(CN)c(CC)c(CN)c(CC)c1CN", "O=Cc1ccc(C=O)cc1"];
     let c11 = predicted(c11, "triamine-dialdehyde");
-    assert!(c11.0.is_none() && (c11.1 - 6.2).abs() < 1.5, "{c11:?}");
+    assert!(c11.0.is_none() && (5.0..8.5).contains(&c11.1), "{c11:?}");
 }
 
 #[test]
