@@ -11,8 +11,8 @@ pub mod request;
 pub mod scorer;
 pub mod screening;
 pub mod structures;
-pub mod tables;
 pub mod surrogate;
+pub mod tables;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
