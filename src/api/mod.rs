@@ -23,6 +23,7 @@ mod pools;
 mod pores;
 pub mod problem;
 mod quota;
+mod recipe;
 mod results;
 mod score;
 mod server;
@@ -87,6 +88,7 @@ fn documented_routes() -> OpenApiRouter<App> {
         .routes(routes!(score::score_compositions))
         .routes(routes!(score::score_smiles_batch))
         .merge(explore::routes())
+        .routes(routes!(recipe::recipe))
         .routes(routes!(pores::pores))
         .routes(routes!(drawing::drawing))
         .routes(routes!(models::list_models, training::train_model))

@@ -4,7 +4,9 @@ use axum::{Json, extract::State};
 use serde::{Deserialize, Serialize};
 use synthscore_core::{
     ml::card::Card,
-    scoring::registry::{DEFAULT_COMPOSITION_MODEL, DEFAULT_MOLECULE_MODEL, Model, Registry},
+    scoring::registry::{
+        DEFAULT_COMPOSITION_MODEL, DEFAULT_MOLECULE_MODEL, Model, RECIPE_MODEL, Registry,
+    },
 };
 use utoipa::ToSchema;
 
@@ -31,7 +33,7 @@ impl From<&Model> for ModelCard {
             sha256: model.sha256.clone(),
             field: field.into(),
             direction: direction.into(),
-            default: [DEFAULT_COMPOSITION_MODEL, DEFAULT_MOLECULE_MODEL]
+            default: [DEFAULT_COMPOSITION_MODEL, DEFAULT_MOLECULE_MODEL, RECIPE_MODEL]
                 .contains(&model.card.id.as_str()),
         }
     }

@@ -156,7 +156,7 @@ fn from_query(app: &App, subject: Subject, mut query: Query) -> Result<Response,
     lists.extend(include);
     let include =
         Some(lists.iter().flat_map(|list| list.split_terminator(',')).map(str::to_owned).collect());
-    single(app, subject, &item, &ScoreOptions { model, threshold, include })
+    single(app, subject, &item, &ScoreOptions { model, threshold, include, recipe: None })
 }
 
 fn from_body(app: &App, subject: Subject, body: &Payload) -> Result<Response, Problem> {

@@ -12,7 +12,6 @@ use synthscore_core::scoring::{
         explore::{ExploreRequest, Explorer, Sort, Stoichiometry, SubstituteRequest, Substitution},
     },
     registry::Registry,
-    scorer::ScoreOptions,
 };
 
 use super::{
@@ -20,6 +19,7 @@ use super::{
     flags::{ScoreFlags, choice},
     input,
     output::{self, Output},
+    recipe_flags::give_notice,
 };
 use crate::{
     client,
@@ -107,7 +107,7 @@ impl Shared {
         search: impl FnOnce(CompositionScorer) -> Result<Answer, InputError>,
     ) -> anyhow::Result<()> {
         self.output.format()?;
-        let options = ScoreOptions::from(self.score);
+        let options = self.score.options(settings)?;
         let answer: Value = match self.server.client(settings)? {
             Some(server) => {
                 let body = input::joined(request, &options)?;
@@ -125,6 +125,6 @@ impl Shared {
         }
         add_composition(&mut table, &options);
         table.add_constant("model", answer["model"]["id"].as_str().unwrap_or_default());
-        self.output.write_rows(table, list("results"))
+        self.output.write_rows(table, list("results")).inspect(|()| give_notice(&options))
     }
 }

@@ -7,7 +7,8 @@ use synthscore_core::scoring::{
     scorer::{Choice, ScoreOptions, choice_named, name_of},
 };
 
-use crate::jobs::intake::TableOptions;
+use super::recipe_flags::RecipeFlags;
+use crate::{jobs::intake::TableOptions, settings::Settings};
 
 /// Parses one of an enum's names, and lists them in the help.
 pub fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
@@ -28,14 +29,22 @@ pub struct ScoreFlags {
     /// The cut between the two verdicts, from 0 to 1; by default the model's own
     #[arg(long)]
     threshold: Option<f64>,
-    /// Extra fields. Compositions: charge_balance, ehull, hosts, analogues, embedding. SMILES: canonical, explanation
+    /// Extra fields. Compositions: charge_balance, ehull, hosts, analogues, embedding, recipe. SMILES: canonical, explanation
     #[arg(long, value_delimiter = ',', value_name = "FIELDS")]
     include: Option<Vec<String>>,
+    #[command(flatten)]
+    recipe: RecipeFlags,
+    /// The id of a recipe model; by default the built-in one
+    #[arg(long, value_name = "ID", help_heading = "Recipes")]
+    recipe_model: Option<String>,
 }
 
-impl From<ScoreFlags> for ScoreOptions {
-    fn from(ScoreFlags { model, threshold, include }: ScoreFlags) -> Self {
-        Self { model, threshold, include }
+impl ScoreFlags {
+    pub fn options(self, settings: &Settings) -> anyhow::Result<ScoreOptions> {
+        let Self { model, threshold, include, recipe, recipe_model } = self;
+        let recipe =
+            Some(recipe.options(recipe_model, settings)?).filter(|own| *own != Default::default());
+        Ok(ScoreOptions { model, threshold, include, recipe })
     }
 }
 

@@ -11,6 +11,8 @@ mod input;
 mod models;
 mod output;
 mod pores;
+mod recipe;
+mod recipe_flags;
 mod runner;
 mod score;
 mod screen;
@@ -57,6 +59,8 @@ enum Command {
     Explore(explore::ExploreArgs),
     /// Rank substitutions in a compound
     Substitute(explore::SubstituteArgs),
+    /// Suggest what to weigh for a composition, and how to fire it
+    Recipe(Box<recipe::Args>),
     /// Find the easiest pairs of precursors, and build their cages
     Screen(Box<screen::Args>),
     /// Build and analyse one cage
@@ -126,6 +130,7 @@ fn run(Cli { command, mut flags }: Cli) -> anyhow::Result<Outcome> {
     match command {
         Command::Score(args) => return score::run(*args, settings),
         Command::Screen(args) => return screen::run(*args, settings),
+        Command::Recipe(args) => return recipe::run(*args, &settings),
         Command::Expand(args) => return expand::run(args, &settings),
         Command::Explore(args) => explore::explore(args, &settings)?,
         Command::Substitute(args) => explore::substitute(args, &settings)?,

@@ -56,6 +56,11 @@ impl Output {
         self.path.as_deref().filter(|path| *path != Path::new("-"))
     }
 
+    /// Whether the rows are for a person to read at once.
+    pub fn is_terminal(&self) -> bool {
+        self.file().is_none() && self.format.is_none() && io::stdout().is_terminal()
+    }
+
     /// Call it before long work, so that an output that cannot be written fails at once.
     pub fn format(&self) -> anyhow::Result<Format> {
         let Some(path) = self.file() else { return Ok(self.format.unwrap_or(Format::Csv)) };
@@ -71,7 +76,7 @@ impl Output {
         if let Some(path) = self.file() {
             return write_file(path, |out| fill(format, out));
         }
-        if self.format.is_some() || !io::stdout().is_terminal() {
+        if !self.is_terminal() {
             return buffered(io::stdout(), |out| fill(format, out));
         }
         let mut csv = tempfile::tempfile()?;

@@ -9,6 +9,7 @@ use super::{
     flags::{ScoreFlags, TableFlags, choice},
     input,
     output::{self, Output},
+    recipe_flags::give_notice,
     runner::Runner,
 };
 use crate::{
@@ -109,7 +110,7 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
         What::Compositions => Subject::Formula,
         What::Smiles => Subject::Smiles,
     };
-    let bulk = Bulk { subject, score: args.score.into(), keep: args.keep.into() };
+    let bulk = Bulk { subject, score: args.score.options(&settings)?, keep: args.keep.into() };
     let kind = bulk.kind();
     let (inputs, by) = match (args.name, args.cas) {
         (names, _) if !names.is_empty() => (names, Some(Identifier::Name)),
@@ -139,6 +140,7 @@ pub fn run(args: Args, settings: Settings) -> anyhow::Result<Outcome> {
         client.map_or(Ok(()), |client| client.delete(&job.id))?;
         job.summary().context("the job has no summary")?
     };
+    give_notice(&bulk.score);
     if summary.errors == 0 {
         return Ok(Outcome::Done);
     }

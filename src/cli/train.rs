@@ -48,7 +48,7 @@ impl Data {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The recipe to follow
+    /// The kind of model
     #[arg(value_parser = kind_parser(|kind| kind.trainer().is_some()))]
     model: &'static ModelKind,
     #[command(flatten)]

@@ -43,6 +43,7 @@ fn refused(error: InputError, input: &str) -> bool {
 fn score_formula(models: &Registry, id: Option<&str>, input: &str) -> f64 {
     let include = [Include::ChargeBalance, Include::Ehull, Include::Analogues, Include::Embedding];
     let scorer = CompositionScorer {
+        planner: None,
         model: models.composition(id).unwrap().1,
         catalogue: models.composition(None).unwrap().1,
         hull: Some(models.hull(None).unwrap().1),

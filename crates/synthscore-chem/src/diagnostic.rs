@@ -37,6 +37,8 @@ pub enum InputCode {
     Excluded,
     /// A cage that cannot be built from its building blocks.
     CageFailed,
+    /// A target for which no set of the allowed precursors balances.
+    NoRecipe,
     /// An XYZ, MOL, MOL2 or PDB file that cannot be read.
     InvalidStructure,
     InvalidTable,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use chematic_core::atomic_weight::rdkit_average_atomic_weight;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// Symbol and Pauling electronegativity in hundredths, by atomic number. He, Ne and Ar have no
@@ -99,6 +100,12 @@ impl Element {
 
     pub fn symbol(self) -> &'static str {
         TABLE[self.index()].0
+    }
+
+    /// The standard atomic weight, in g/mol.
+    pub fn mass(self) -> f64 {
+        let element = chematic_core::Element::from_symbol(self.symbol());
+        rdkit_average_atomic_weight(element.expect("it has every element"))
     }
 
     pub fn electronegativity(self) -> f32 {

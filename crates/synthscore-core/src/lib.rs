@@ -7,6 +7,7 @@
 //! | [`models`] | The table of every kind of model, and the loading of their files |
 //! | [`train`] | Fitting models, and measuring them on held-out rows |
 //! | [`scoring`] | The one function behind each endpoint, job and command |
+//! | [`recipe`] | Which precursors to weigh for a target, and how to fire them |
 //! | [`ml`] | Networks, trees and model files, with no chemistry in them |
 //!
 //! ```
@@ -26,6 +27,7 @@
 
 pub mod ml;
 pub mod models;
+pub mod recipe;
 pub mod scoring;
 pub mod substances;
 pub mod train;

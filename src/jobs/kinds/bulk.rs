@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use strum::VariantArray;
 use synthscore_chem::diagnostic::InputError;
+use synthscore_core::recipe::Recipe;
 use synthscore_core::scoring::{
     composition::{self, CompositionScore},
     item::{Echo, List},
@@ -16,6 +17,7 @@ use synthscore_tables::Subject;
 use utoipa::ToSchema;
 
 use super::kind::{JobKind, Listing, Options, Stored, Table, describe, unknown_stage};
+use super::late_recipes;
 use super::shortlist::{self, Keep, Standing};
 use crate::{
     jobs::{
@@ -25,7 +27,7 @@ use crate::{
         job::{Job, Status, Unit},
         lines::Lines,
         record::{Plan, Stage},
-        results::{Columns, add_error, columns, echo_columns},
+        results::{As, Columns, add_error, columns, echo_columns},
         spec::Spec,
         store::{Chunk, Completion, Part},
     },
@@ -133,8 +135,16 @@ impl Bulk {
         Ok((results, summary))
     }
 
+    /// Whether recipes wait for the shortlist, which few of the rows will be on.
+    fn adds_recipes_late(&self) -> bool {
+        self.keep.top_k.is_some_and(|k| k <= late_recipes::MOST) && self.score.asks_for_recipes()
+    }
+
     fn score(&self, context: &Context) -> Result<Completion, JobError> {
-        let (scorer, number) = (self.scorer(&context.registry)?, context.step.number);
+        let (mut scorer, number) = (self.scorer(&context.registry)?, context.step.number);
+        if self.adds_recipes_late() {
+            scorer.leave_recipes_out();
+        }
         let (results, mut summary) =
             self.score_chunk(&scorer, &context.read(Part::Input, number)?)?;
         let part = if self.keep.compares_rows() { Part::Draft } else { Part::Results };
@@ -147,7 +157,8 @@ impl Bulk {
     }
 
     fn trim(&self, context: &Context) -> Result<Completion, JobError> {
-        let (last, kept) = shortlist::write(&self.keep, context)?;
+        let planner = self.adds_recipes_late().then(|| self.score.planner(&context.registry));
+        let (last, kept) = shortlist::write(&self.keep, planner.transpose()?.flatten(), context)?;
         let completion = Completion::new(move |record| {
             let summary = BulkSummary { kept, ..record.job.summary().unwrap_or_default() };
             record.job.set_summary(&summary);
@@ -189,9 +200,33 @@ pub fn add_composition(table: &mut Columns, options: &ScoreOptions) {
             Hosts => columns!(table, CompositionScore: hosts as Text),
             Analogues => columns!(table, CompositionScore: analogues as Text),
             Embedding => columns!(table, CompositionScore: embedding as Text),
+            Recipe => add_recipe(table, true),
         }
     }
     columns!(table, CompositionScore: warnings);
+}
+
+/// The columns of a recipe that is a row's field `recipe`, or else the row itself.
+pub fn add_recipe(table: &mut Columns, is_field: bool) {
+    let skip = if is_field { 0 } else { "recipe.".len() };
+    macro_rules! add {
+        ($($read:expr, $name:literal, $($field:ident).+;)+) => {$(
+            let _ = |recipe: &Recipe| { let _ = &recipe$(.$field)+; };
+            let path = concat!("recipe" $(, ".", stringify!($field))+);
+            table.add_named($read, &path[skip..], &concat!("recipe_", $name)[skip..]);
+        )+};
+    }
+    add! {
+        As::Number, "probability", probability;
+        As::Text, "reaction", reaction;
+        As::Text, "weigh_out", weigh_out;
+        As::Text, "method", method;
+        As::Integer, "celsius", temperature.celsius;
+        As::Integer, "celsius_low", temperature.low;
+        As::Integer, "celsius_high", temperature.high;
+        As::Text, "atmosphere", atmosphere;
+        As::Each("doi"), "dois", precedents;
+    }
 }
 
 fn add_molecule(table: &mut Columns, options: &ScoreOptions) {
@@ -218,7 +253,10 @@ impl Options for Bulk {
     }
 
     fn forget_missing_models(&mut self, registry: &Registry) {
-        self.score.model.take_if(|id| registry.get(id).is_none());
+        let of_recipes = self.score.recipe.as_mut().map(|recipe| &mut recipe.model);
+        for model in [&mut self.score.model].into_iter().chain(of_recipes) {
+            model.take_if(|id| registry.get(id).is_none());
+        }
     }
 
     fn plan(&self, input: &InputShape) -> Plan {
@@ -227,7 +265,7 @@ impl Options for Bulk {
     }
 
     fn scores_in(&self, stage: &Stage) -> bool {
-        *stage == SCORE
+        *stage == SCORE || self.adds_recipes_late()
     }
 
     fn run(&self, context: &Context) -> Result<Completion, JobError> {

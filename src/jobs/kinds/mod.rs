@@ -3,6 +3,7 @@
 pub mod bulk;
 pub mod cages;
 mod kind;
+mod late_recipes;
 pub mod screening;
 pub mod shortlist;
 

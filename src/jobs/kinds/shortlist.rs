@@ -10,10 +10,11 @@ use std::{
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use synthscore_chem::{diagnostic::InputError, element::Element, formula, molecule::Molecule};
-use synthscore_core::scoring::scorer::Score;
+use synthscore_core::{recipe::Planner, scoring::scorer::Score};
 use synthscore_tables::Subject;
 use utoipa::ToSchema;
 
+use super::late_recipes;
 use crate::jobs::{
     JobError,
     context::Context,
@@ -206,7 +207,11 @@ fn choose(keep: &Keep, rows: &mut Vec<Contender>) {
 }
 
 /// Writes the results from the scored rows. Gives their last chunk, and how many rows they have.
-pub(super) fn write(keep: &Keep, context: &Context) -> Result<(Vec<Chunk>, u64), JobError> {
+pub(super) fn write(
+    keep: &Keep,
+    planner: Option<Planner>,
+    context: &Context,
+) -> Result<(Vec<Chunk>, u64), JobError> {
     let mut rows = Vec::new();
     for lines in context.read_all(Part::Draft) {
         context.check_wanted()?;
@@ -239,6 +244,9 @@ pub(super) fn write(keep: &Keep, context: &Context) -> Result<(Vec<Chunk>, u64),
         spool.seek(SeekFrom::Start(offset))?;
         spool.read_exact(&mut line)?;
         let line = str::from_utf8(&line).map_err(std::io::Error::other)?;
+        let line = &*planner
+            .as_ref()
+            .map_or(Ok(line.into()), |planner| late_recipes::add(planner, line))?;
         let rank = (keep.sort.is_some() && row.cost.is_finite()).then_some(rank);
         let duplicates = (keep.distinct == Some(true)).then_some(row.duplicates);
         if rank.is_none() && duplicates.is_none() {

@@ -18,6 +18,8 @@ pub enum As {
     List,
     /// The codes of a list of warnings, joined likewise.
     Codes,
+    /// This field of each of a list of objects, joined likewise.
+    Each(&'static str),
 }
 
 enum Node {
@@ -105,7 +107,7 @@ impl Columns {
             name.insert_str(0, "synthscore_");
         }
         let kind = match read {
-            As::Text | As::List | As::Codes => Kind::Text,
+            As::Text | As::List | As::Codes | As::Each(_) => Kind::Text,
             As::Number => Kind::Number,
             As::Integer => Kind::Integer,
             As::Boolean => Kind::Boolean,
@@ -223,18 +225,23 @@ fn cell<'a>(json: &mut Values<'a>, read: As) -> Option<Cell<'a>> {
         As::Integer => Cell::new(Kind::Integer, json.raw()?),
         As::Boolean => Cell::new(Kind::Boolean, json.raw()?),
         As::List => joined(json, Values::text)?,
-        As::Codes => joined(json, |json| {
-            let mut code = [Cell::default()];
-            read_object(&[("code", Node::Cell(0, As::Text))], json, &mut code)?;
-            code.into_iter().next().map(|code| code.text)
-        })?,
+        As::Codes => each(json, "code")?,
+        As::Each(name) => each(json, name)?,
+    })
+}
+
+fn each<'a>(json: &mut Values<'a>, name: &'static str) -> Option<Cell<'a>> {
+    joined(json, |json| {
+        let mut field = [Cell::default()];
+        read_object(&[(name, Node::Cell(0, As::Text))], json, &mut field)?;
+        field.into_iter().next().map(|field| field.text)
     })
 }
 
 /// A list's entries, with semicolons between them.
 fn joined<'a>(
     json: &mut Values<'a>,
-    entry: fn(&mut Values<'a>) -> Option<Cow<'a, str>>,
+    entry: impl Fn(&mut Values<'a>) -> Option<Cow<'a, str>>,
 ) -> Option<Cell<'a>> {
     let mut cell = json.eat("[").then(Cell::default)?;
     while json.has_more() {

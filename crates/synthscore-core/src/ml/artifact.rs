@@ -13,7 +13,7 @@ const VERSION: u32 = 1;
 /// Without a limit, a damaged length makes bincode allocate until the process aborts.
 const MAX_BYTES: usize = 1 << 30;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum ArtifactError {
     #[error("it is not a synthscore model file")]
     NotAModel,
@@ -57,10 +57,17 @@ impl<'a> Artifact<'a> {
     }
 
     pub fn weights<T: DeserializeOwned>(&self) -> Result<T, ArtifactError> {
-        let (weights, _) =
-            bincode::serde::decode_from_slice(self.weights, layout()).map_err(malformed)?;
-        Ok(weights)
+        decode(self.weights)
     }
+
+    /// For a model that keeps them, to [`decode`] at its first use.
+    pub fn encoded_weights(&self) -> &'a [u8] {
+        self.weights
+    }
+}
+
+pub fn decode<T: DeserializeOwned>(weights: &[u8]) -> Result<T, ArtifactError> {
+    Ok(bincode::serde::decode_from_slice(weights, layout()).map_err(malformed)?.0)
 }
 
 /// The bytes of a model file.

@@ -15,7 +15,7 @@ use synthscore_chem::diagnostic::InputError;
 use super::kinds;
 use crate::{
     ml::artifact::{self, Artifact, ArtifactError},
-    scoring::registry::{Model, Registry},
+    scoring::registry::{Model, Registry, Weights},
 };
 
 impl Model {
@@ -27,6 +27,14 @@ impl Model {
         })?;
         let weights = (kind.load)(&artifact)?;
         Ok(Self { card: artifact.card, sha256: artifact::sha256(file), weights })
+    }
+
+    /// Decodes now what would wait for its first use, so that a broken file is refused at once.
+    fn decoded(self) -> Result<Self, ArtifactError> {
+        if let Weights::Recipe(model) = &self.weights {
+            model.fitted()?;
+        }
+        Ok(self)
     }
 }
 
@@ -104,6 +112,7 @@ pub fn check_installable(id: &str) -> Result<(), InputError> {
 /// Loads a model file that a user wants served.
 pub fn load_installable(file: &[u8]) -> Result<Model, InputError> {
     let model = Model::load(file)
+        .and_then(Model::decoded)
         .map_err(|cause| InputError::option(format!("The model cannot be loaded: {cause}.")))?;
     check_installable(&model.card.id).map(|()| model)
 }

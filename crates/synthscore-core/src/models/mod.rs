@@ -7,6 +7,7 @@ mod files;
 mod hull;
 mod kind;
 mod molecules;
+mod recipe;
 
 pub use files::{
     ModelFile, check_installable, installed_paths, is_built_in, load_installable, model_files, save,
@@ -14,7 +15,9 @@ pub use files::{
 pub use kind::{Evaluate, ModelKind, Origin, Published, Train};
 
 pub fn kinds() -> impl Iterator<Item = &'static ModelKind> {
-    [compositions::KINDS, hull::KINDS, molecules::KINDS, cages::KINDS].into_iter().flatten()
+    [compositions::KINDS, hull::KINDS, molecules::KINDS, recipe::KINDS, cages::KINDS]
+        .into_iter()
+        .flatten()
 }
 
 /// The built-in or published kind with this id.

@@ -19,7 +19,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use synthscore_chem::diagnostic::{InputCode, InputError};
 
 /// Turns a panic on one input into that input's error, so that it cannot stop the others.
-fn isolated<T, E: From<InputError>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+pub(crate) fn isolated<T, E: From<InputError>>(
+    work: impl FnOnce() -> Result<T, E>,
+) -> Result<T, E> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
         let detail = "This input made synthscore fail. Please report it.";
         Err(InputError::new(InputCode::InternalError, detail).into())

@@ -10,11 +10,12 @@ use super::{
     molecule::MoleculeModel,
     surrogate::{SURROGATE, Surrogate},
 };
-use crate::ml::card::Card;
+use crate::{ml::card::Card, recipe::RecipeModel};
 
 pub const DEFAULT_COMPOSITION_MODEL: &str = "synthnn-plus";
 pub use super::molecule::DEFAULT_MOLECULE_MODEL;
 pub const HULL_MODEL: &str = "ehull";
+pub const RECIPE_MODEL: &str = "recipe";
 
 /// The model that gave an answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +31,7 @@ pub enum Weights {
     Composition(Box<CompositionModel>),
     Hull(Box<HullModel>),
     Molecule(Box<MoleculeModel>),
+    Recipe(Box<RecipeModel>),
 }
 
 pub struct Model {
@@ -46,6 +48,7 @@ impl Model {
             Weights::Composition(_) => ("synthesizability", "high is good"),
             Weights::Hull(_) => ("ehull", "high is unstable"),
             Weights::Molecule(_) => ("difficulty", "high is hard"),
+            Weights::Recipe(_) => ("recipes", "high is likely"),
         }
     }
 
@@ -107,6 +110,13 @@ impl Registry {
     pub fn surrogate(&self, id: Option<&str>) -> Result<(&Model, &Surrogate), InputError> {
         self.find(id.unwrap_or(SURROGATE), "cage", |weights| match weights {
             Weights::Cage(model) => Some(model.as_ref()),
+            _ => None,
+        })
+    }
+
+    pub fn recipe(&self, id: Option<&str>) -> Result<(&Model, &RecipeModel), InputError> {
+        self.find(id.unwrap_or(RECIPE_MODEL), "recipe", |weights| match weights {
+            Weights::Recipe(model) => Some(model.as_ref()),
             _ => None,
         })
     }

@@ -12,6 +12,7 @@ use super::{
     molecule::{self, MoleculeModel, MoleculeScore, MoleculeScorer},
     registry::{ModelRef, Registry},
 };
+use crate::recipe::{Planner, RecipeOptions};
 
 /// Rows scored together: enough to fill the vector units, few enough to stay in cache.
 pub const BLOCK_ROWS: usize = 256;
@@ -23,8 +24,11 @@ pub struct ScoreOptions {
     pub model: Option<String>,
     /// The cut between the two verdicts, from 0 to 1; by default the model's own
     pub threshold: Option<f64>,
-    /// Extra fields. Compositions: charge_balance, ehull, analogues, embedding. SMILES: canonical, explanation
+    /// Extra fields. Compositions: charge_balance, ehull, hosts, analogues, embedding, recipe. SMILES: canonical, explanation
     pub include: Option<Vec<String>>,
+    /// With `include: ["recipe"]`, the mass to make and the precursors to choose from
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recipe: Option<RecipeOptions>,
 }
 
 impl ScoreOptions {
@@ -42,6 +46,24 @@ impl ScoreOptions {
             }
         }
         Ok(included)
+    }
+
+    pub fn asks_for_recipes(&self) -> bool {
+        let is_recipe =
+            |name: &String| choice_named(name.trim()) == Some(composition::Include::Recipe);
+        self.include.iter().flatten().any(is_recipe)
+    }
+
+    /// What gives the recipes, if they were asked for.
+    pub fn planner<'a>(&self, registry: &'a Registry) -> Result<Option<Planner<'a>>, InputError> {
+        match (&self.recipe, self.asks_for_recipes()) {
+            (None, false) => Ok(None),
+            (None, true) => Planner::new(registry, &RecipeOptions::default()).map(Some),
+            (Some(options), true) => Planner::new(registry, options).map(Some),
+            (Some(_), false) => {
+                Err(InputError::option("The options of recipes need `recipe` in `include`."))
+            }
+        }
     }
 }
 
@@ -112,6 +134,7 @@ enum Engine<'a> {
 /// A request's options, checked against the registry.
 pub struct Scorer<'a> {
     engine: Engine<'a>,
+    planner: Option<Box<Planner<'a>>>,
     /// The chosen model, then any other that the answers depend on.
     models: Vec<ModelRef>,
 }
@@ -124,10 +147,11 @@ impl<'a> Scorer<'a> {
     ) -> Result<Self, InputError> {
         check_unit("threshold", options.threshold)?;
         let id = options.model.as_deref();
+        let planner = options.planner(registry)?.map(Box::new);
         if subject == Subject::Smiles {
             let (entry, model) = registry.molecule(id)?;
             let engine = Engine::Molecule(model, options.included()?);
-            return Ok(Self { engine, models: vec![entry.reference(options.threshold)] });
+            return Ok(Self { engine, planner, models: vec![entry.reference(options.threshold)] });
         }
         let (entry, model) = registry.composition(id)?;
         let (catalogue_entry, catalogue) = registry.composition(None)?;
@@ -139,9 +163,11 @@ impl<'a> Scorer<'a> {
             models.push(entry.reference(None));
             hull = Some(model);
         }
+        models.extend(planner.as_ref().map(|planner| planner.model.clone()));
         let threshold = models[0].threshold;
-        let scorer = CompositionScorer { model, catalogue, hull, threshold, include: &[] };
-        Ok(Self { engine: Engine::Composition(scorer, include), models })
+        let scorer =
+            CompositionScorer { model, catalogue, hull, planner: None, threshold, include: &[] };
+        Ok(Self { engine: Engine::Composition(scorer, include), planner, models })
     }
 
     pub fn model(&self) -> &ModelRef {
@@ -150,6 +176,11 @@ impl<'a> Scorer<'a> {
 
     pub fn models(&self) -> &[ModelRef] {
         &self.models
+    }
+
+    /// For a caller that adds the recipes itself, to the rows that it keeps.
+    pub fn leave_recipes_out(&mut self) {
+        self.planner = None;
     }
 
     pub fn score_one(&self, input: &str) -> Result<Score, InputError> {
@@ -184,8 +215,17 @@ impl<'a> Scorer<'a> {
         match &self.engine {
             Engine::Composition(scorer, include) => {
                 let formulas: Vec<&str> = items.iter().map(|item| item.input.as_ref()).collect();
-                let scores = CompositionScorer { include, ..*scorer }.score(&formulas);
-                scores.into_iter().map(|score| score.map(Score::Composition)).collect()
+                let scores =
+                    CompositionScorer { include, planner: self.planner.as_deref(), ..*scorer }
+                        .score(&formulas);
+                let answer = |(score, item): (Result<CompositionScore, _>, &&Item)| {
+                    let mut score = score?;
+                    if !item.warnings.is_empty() {
+                        score.warnings.splice(0..0, item.warnings.iter().cloned());
+                    }
+                    Ok(Score::Composition(score))
+                };
+                scores.into_iter().zip(items).map(answer).collect()
             }
             Engine::Molecule(model, include) => {
                 let scorer = MoleculeScorer { model, threshold: self.model().threshold, include };

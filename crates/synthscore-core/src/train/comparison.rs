@@ -91,13 +91,14 @@ impl Comparison {
                 bail!("train a surrogate on the file to see how well it is predicted")
             }
             Weights::Hull(_) => bail!("`ehull` gives energies, so labels cannot measure it"),
+            Weights::Recipe(_) => bail!("labels cannot measure recipes"),
         };
         let file = read(subject)?;
         let score_all = |id: &str, threshold| {
             let scorer = Scorer::new(
                 registry,
                 subject,
-                &ScoreOptions { model: Some(id.into()), threshold, include: None },
+                &ScoreOptions { model: Some(id.into()), threshold, ..Default::default() },
             )?;
             anyhow::Ok(
                 file.examples

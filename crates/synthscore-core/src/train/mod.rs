@@ -7,6 +7,7 @@ pub mod hull;
 pub mod lab;
 pub mod metrics;
 pub mod molecules;
+pub mod recipe;
 
 use std::{path::PathBuf, time::Duration};
 

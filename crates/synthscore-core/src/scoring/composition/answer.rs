@@ -13,6 +13,7 @@ use super::{
     model::{self, CompositionModel, Share},
     plus::analogues::{Analogue, analogues},
 };
+use crate::recipe::{Planner, Recipe};
 
 /// An optional part of a composition's answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +28,7 @@ pub enum Include {
     Hosts,
     Analogues,
     Embedding,
+    Recipe,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -44,6 +46,10 @@ pub struct CompositionScore {
     /// does not mean new.
     pub known: bool,
     pub warnings: Vec<Warning>,
+    /// The likeliest recipe: a starting point mined from papers, and no safety assessment. Where
+    /// there is none, the warning `no_recipe` says why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recipe: Option<Box<Recipe>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub charge_balance: Option<ChargeBalance>,
     /// Energy above the convex hull of computed phases, in eV/atom.
@@ -76,6 +82,8 @@ pub struct CompositionScorer<'a> {
     pub catalogue: &'a CompositionModel,
     /// Needed for [`Include::Ehull`].
     pub hull: Option<&'a HullModel>,
+    /// Needed for [`Include::Recipe`].
+    pub planner: Option<&'a Planner<'a>>,
     pub threshold: f64,
     pub include: &'a [Include],
 }
@@ -115,18 +123,21 @@ impl CompositionScorer<'_> {
         let mut embeddings =
             asked(Include::Embedding).then(|| self.model.embeddings(&reduced).into_iter());
         let catalogue = self.catalogue.catalogue().filter(|_| asked(Include::Analogues));
+        let planner = self.planner.filter(|_| asked(Include::Recipe));
         let mut scored = scores.into_iter().zip(reduced);
         move |Parsed { composition, mut warnings }| {
             let (synthesizability, formula) = scored.next().expect("one score a parsed formula");
             warnings.extend(self.model.domain_warning(&composition));
             warnings.extend(hull.and_then(|hull| hull.domain_warning(&formula)));
             let stability = stabilities.as_mut().and_then(Iterator::next);
+            let recipe = planner.and_then(|planner| planner.best(&composition, &mut warnings));
             CompositionScore {
                 composition,
                 synthesizability,
                 synthesizable: synthesizability >= self.threshold,
                 known: self.catalogue.is_known(&formula),
                 warnings,
+                recipe: recipe.map(Box::new),
                 charge_balance: asked(Include::ChargeBalance).then(|| charge_balance(&formula)),
                 ehull: stability.as_ref().map(|found| found.ehull),
                 formation_energy: stability.as_ref().and_then(|found| found.formation_energy),

@@ -11,9 +11,12 @@ mod tests;
 use synthscore_chem::diagnostic::InputError;
 
 use super::answer::{CompositionScorer, Include};
-use crate::scoring::{
-    registry::{ModelRef, Registry},
-    scorer::{ScoreOptions, check_unit},
+use crate::{
+    recipe::Planner,
+    scoring::{
+        registry::{ModelRef, Registry},
+        scorer::{ScoreOptions, check_unit},
+    },
 };
 pub use substitute::{Series, SubstituteRequest, Substitution, Substitutions};
 pub use system::{Exploration, ExploreRequest, Sort, Stoichiometry};
@@ -22,6 +25,7 @@ pub use system::{Exploration, ExploreRequest, Sort, Stoichiometry};
 pub struct Explorer<'a> {
     scorer: CompositionScorer<'a>,
     include: Vec<Include>,
+    planner: Option<Planner<'a>>,
     pub model: ModelRef,
 }
 
@@ -34,13 +38,15 @@ impl<'a> Explorer<'a> {
             model,
             catalogue: registry.composition(None)?.1,
             hull: Some(registry.hull(None)?.1),
+            planner: None,
             threshold: reference.threshold,
             include: &[],
         };
-        Ok(Self { scorer, include: options.included()?, model: reference })
+        let (include, planner) = (options.included()?, options.planner(registry)?);
+        Ok(Self { scorer, include, planner, model: reference })
     }
 
     pub fn scorer(&self) -> CompositionScorer<'_> {
-        CompositionScorer { include: &self.include, ..self.scorer }
+        CompositionScorer { include: &self.include, planner: self.planner.as_ref(), ..self.scorer }
     }
 }

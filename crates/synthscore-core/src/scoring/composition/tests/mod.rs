@@ -24,7 +24,14 @@ static HULL: LazyLock<HullModel> =
     LazyLock::new(|| HullModel::load(&Artifact::open(HULL_FILE).unwrap()).unwrap());
 
 fn scorer<'a>(model: &'a CompositionModel, include: &'a [Include]) -> CompositionScorer<'a> {
-    CompositionScorer { model, catalogue: &PLUS, hull: Some(&HULL), threshold: 0.5, include }
+    CompositionScorer {
+        model,
+        catalogue: &PLUS,
+        hull: Some(&HULL),
+        planner: None,
+        threshold: 0.5,
+        include,
+    }
 }
 
 fn score(model: &CompositionModel, formula: &str) -> CompositionScore {

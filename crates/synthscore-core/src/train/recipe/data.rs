@@ -1,0 +1,107 @@
+//! Reads the mined recipes and the benchmark from the reference folder.
+
+use anyhow::Context;
+use serde::{Deserialize, de::DeserializeOwned};
+
+use crate::{recipe::Atmosphere, train::TrainOptions};
+
+/// A synthesis as its source gives it, errors and all.
+#[derive(Clone, Debug, Default)]
+pub struct Published {
+    pub target: String,
+    pub precursors: Vec<String>,
+    pub celsius: Option<f64>,
+    pub hours: Option<f64>,
+    pub atmosphere: Option<Atmosphere>,
+    pub doi: Option<String>,
+    pub is_solid_state: bool,
+    /// The test that it is set aside for; 0 for none.
+    pub fold: u8,
+}
+
+fn table<T: DeserializeOwned>(options: &TrainOptions, name: &str) -> anyhow::Result<Vec<T>> {
+    let path = options.data.join("recipes").join(name);
+    let rows = csv::Reader::from_path(&path).and_then(|reader| reader.into_deserialize().collect());
+    rows.with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Of the gases that a synthesis used, the one that is hardest to do without.
+pub fn atmosphere(text: &str) -> Option<Atmosphere> {
+    const NAMES: [(&[&str], Atmosphere); 5] = [
+        (&["nh3", "ammonia"], Atmosphere::NH3),
+        (&["h2", "hydrogen", "co", "forming", "reducing"], Atmosphere::Reducing),
+        (&["ar", "argon", "n2", "nitrogen", "inert", "vacuum", "sealed"], Atmosphere::Inert),
+        (&["o2", "oxygen"], Atmosphere::O2),
+        (&["air"], Atmosphere::Air),
+    ];
+    let text = text.to_lowercase().replace('₂', "2").replace('₃', "3");
+    let is_named = |names: &[&str]| {
+        text.split(|c: char| !c.is_alphanumeric()).any(|word| names.contains(&word))
+    };
+    NAMES.iter().find(|own| is_named(own.0)).map(|own| own.1)
+}
+
+fn listed(precursors: &str) -> Vec<String> {
+    precursors.split(';').map(String::from).collect()
+}
+
+pub fn recipes(options: &TrainOptions) -> anyhow::Result<Vec<Published>> {
+    #[derive(Deserialize)]
+    struct Line {
+        target: String,
+        precursors: String,
+        method: String,
+        temperature: Option<f64>,
+        hours: Option<f64>,
+        atmosphere: String,
+        doi: String,
+        split: String,
+    }
+    let row = |line: Line| Published {
+        target: line.target,
+        precursors: listed(&line.precursors),
+        celsius: line.temperature,
+        hours: line.hours,
+        atmosphere: atmosphere(&line.atmosphere),
+        doi: Some(line.doi),
+        is_solid_state: line.method == "solid-state",
+        fold: (line.split == "test").into(),
+    };
+    let mut rows: Vec<_> = table(options, "recipes.csv")?.into_iter().map(row).collect();
+    let val = crate::recipe::knob("VAL", 0.0);
+    if val > 0.0 {
+        rows.retain(|row| {
+            row.fold == 0
+                && (val < 2.0 || row.is_solid_state && super::examples::fold(&row.doi, 77, 5) < 2)
+        });
+        for row in &mut rows {
+            let Ok(p) = synthscore_chem::formula::parse(&row.target) else { continue };
+            let p = p.composition.reduced();
+            row.fold = u8::from(if val < 2.0 {
+                super::examples::fold(p.elements(), 99, 6) == 0
+            } else {
+                super::examples::fold(&p, 99, 5) == 0
+            });
+            if val >= 2.0 {
+                (row.doi, row.celsius, row.atmosphere) = (None, None, None);
+            }
+        }
+    }
+    Ok(rows)
+}
+
+pub fn benchmark(options: &TrainOptions) -> anyhow::Result<Vec<Published>> {
+    #[derive(Deserialize)]
+    struct Line {
+        target: String,
+        precursors: String,
+        fold: Option<u8>,
+    }
+    let row = |line: Line| Published {
+        target: line.target,
+        precursors: listed(&line.precursors),
+        fold: line.fold.unwrap_or(0),
+        ..Published::default()
+    };
+    Ok(table(options, "benchmark.csv")?.into_iter().map(row).collect())
+}
