@@ -4,6 +4,7 @@
 //! the graph, and `standardise` strips salts and charges. Stereochemistry stays in the text, and
 //! is worked out only for the few callers that need it.
 
+mod centres;
 mod charges;
 mod descriptors;
 mod drawing;
@@ -222,7 +223,8 @@ impl Molecule {
 
     /// Tetrahedral centres, specified or not.
     pub fn stereocentres(&self) -> usize {
-        strict::stereocentres(&self.smiles).unwrap_or_default()
+        let fast = centres::count(&self.smiles, &self.graph);
+        fast.or_else(|| strict::stereocentres(&self.smiles)).unwrap_or_default()
     }
 
     /// Counts of size, symmetry, rings and groups, from this molecule's radius-2 `environments`.

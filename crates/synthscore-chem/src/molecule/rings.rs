@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::graph::Graph;
-use super::limits;
+use super::{descriptors, limits};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RingComplexity {
@@ -55,14 +55,23 @@ fn shared(first: &[u64], second: &[u64]) -> u32 {
 }
 
 pub fn complexity(graph: &Graph) -> RingComplexity {
+    let is_junction = |atom| graph.neighbours(atom).filter(|(_, bond)| bond.in_ring).count() > 2;
+    let junctions: Vec<_> = (0..graph.atoms.len()).filter(|&atom| is_junction(atom)).collect();
+    if junctions.is_empty() {
+        // Each ring stands alone, so there is no need to list them.
+        let macrocycle = descriptors::rings(graph).last().is_some_and(|&bonds| bonds > 0);
+        return RingComplexity { macrocycle, ..RingComplexity::default() };
+    }
     let cycles = limits::rings(graph).unwrap_or_default();
     let rings: Vec<_> = cycles.iter().map(|cycle| Ring::new(graph, cycle)).collect();
-    // The rings through each atom, by the two bonds that they take there. Rings that take the
+    // The rings through each junction, by the two bonds that they take there. Rings that take the
     // same two need no comparing, which keeps a macrocycle of many small rings quick.
-    let mut passages = vec![BTreeMap::<[usize; 2], Vec<usize>>::new(); graph.atoms.len()];
+    let mut passages = vec![BTreeMap::<[usize; 2], Vec<usize>>::new(); junctions.len()];
     for (index, (cycle, ring)) in cycles.iter().zip(&rings).enumerate() {
         for &atom in cycle {
-            passages[atom].entry(ring.bonds_at(graph, atom)).or_default().push(index);
+            if let Ok(at) = junctions.binary_search(&atom) {
+                passages[at].entry(ring.bonds_at(graph, atom)).or_default().push(index);
+            }
         }
     }
     let atoms_where = |bonds_in_common: usize, test: fn(&Ring, &Ring) -> bool| {

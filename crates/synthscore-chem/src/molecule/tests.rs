@@ -158,6 +158,8 @@ fn ring_complexity_finds_spiro_atoms_and_bridgeheads() {
         ("C1C2CC3CC1CC(C2)C3", 0, 4, false),
         ("C1CCC2CCCCC2C1", 0, 0, false),
         ("c1cc2ccc1CCc1ccc(cc1)CC2", 0, 4, true),
+        ("C1CCCCCCC1C1CC1", 0, 0, false),
+        ("C1CCCCCCCC1C1CC1", 0, 0, true),
     ];
     for (smiles, spiro_atoms, bridgeheads, macrocycle) in expected {
         let expected = RingComplexity { spiro_atoms, bridgeheads, macrocycle };
@@ -238,12 +240,30 @@ const TOKENS: [&str; 32] = [
     ".",
 ];
 
+/// Centres, and atoms that only stereo marks or a lone pair make into one.
+const BRANCHED: [&str; 10] = [
+    "C[C@H](O)C(O)[C@@H](C)O",
+    "C[C@H](O)C(O)[C@H](C)O",
+    r"C/C=C/C(N)/C=C\C",
+    "N[C@H]1CC[C@@H](N)CC1",
+    "CC(C)C1CCC(C)CC1O",
+    "C1C2CC3CC1CC(C2)C3",
+    "CC1CN2CCC1CC2",
+    "CCS(=O)C(C)N1CC1C",
+    "OC(c1ccccc1)C1=CC=CCC1",
+    "CCCCCCC(C)CCCCCCC",
+];
+
 /// Ring systems with a few tokens changed, and perhaps one more bond between any two places.
 fn mutants() -> impl Strategy<Value = String> {
+    mutants_of(&STEMS)
+}
+
+fn mutants_of(stems: &'static [&'static str]) -> impl Strategy<Value = String> {
     let edit = (0..64usize, 0..2usize, prop::sample::select(&TOKENS[..]));
     let edits = prop::collection::vec(edit, 0..4);
     let bridge = prop::option::weighted(0.3, [0..64usize, 0..64usize]);
-    (prop::sample::select(&STEMS[..]), edits, bridge).prop_map(|(stem, edits, bridge)| {
+    (prop::sample::select(stems), edits, bridge).prop_map(|(stem, edits, bridge)| {
         let mut smiles = stem.to_owned();
         let bridge = bridge.into_iter().flatten().map(|at| (at, 0, "9"));
         for (at, removed, token) in edits.into_iter().chain(bridge) {
@@ -297,6 +317,13 @@ proptest! {
             prop_assert_eq!(other.stereocentres(), molecule.stereocentres());
             let described = |of: &Molecule| of.descriptors(&of.environments(2, Hydrogens::Implicit));
             prop_assert_eq!(described(&other), described(&molecule));
+        }
+    }
+
+    #[test]
+    fn the_fast_count_of_centres_equals_the_strict_one(smiles in mutants_of(&BRANCHED)) {
+        if let Ok(molecule) = Molecule::parse(&smiles) {
+            prop_assert_eq!(Some(molecule.stereocentres()), strict::stereocentres(molecule.smiles()));
         }
     }
 
