@@ -34,6 +34,12 @@ impl Lines {
         self.end_line();
     }
 
+    /// Adds the one line that `write` adds to the text.
+    pub fn push_with(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        write(&mut self.text);
+        self.end_line();
+    }
+
     pub fn push_line(&mut self, line: &str) {
         self.text.extend_from_slice(line.as_bytes());
         self.end_line();

@@ -53,6 +53,7 @@ impl Element {
         (1..=Self::COUNT as u8).map(Self)
     }
 
+    #[inline]
     pub fn from_number(number: u8) -> Option<Self> {
         (1..=Self::COUNT as u8).contains(&number).then_some(Self(number))
     }
@@ -89,15 +90,18 @@ impl Element {
         (Self(number), rest.trim_ascii_start())
     }
 
+    #[inline]
     pub fn number(self) -> u8 {
         self.0
     }
 
     /// The atomic number less one, for indexing tables.
+    #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize - 1
     }
 
+    #[inline]
     pub fn symbol(self) -> &'static str {
         TABLE[self.index()].0
     }
@@ -108,11 +112,22 @@ impl Element {
         rdkit_average_atomic_weight(element.expect("it has every element"))
     }
 
+    /// Adds the symbol to a text, without a branch on its length.
+    #[inline]
+    pub(crate) fn push_symbol(self, text: &mut Vec<u8>) {
+        let symbol = self.symbol().as_bytes();
+        let end = text.len() + symbol.len();
+        text.extend_from_slice(&[symbol[0], symbol[symbol.len() - 1]]);
+        text.truncate(end);
+    }
+
+    #[inline]
     pub fn electronegativity(self) -> f32 {
         f32::from(TABLE[self.index()].1) / 100.0
     }
 
     /// Sorts elements as a reduced composition holds them: by electronegativity, then by atomic number.
+    #[inline]
     pub fn formula_order(self) -> u32 {
         u32::from(TABLE[self.index()].1) << 8 | u32::from(self.0)
     }
@@ -142,41 +157,56 @@ impl Elements {
         Self(bits)
     }
 
+    /// With the element whose [`Element::index`] this is, for constants.
+    pub(crate) const fn with_index(self, index: usize) -> Self {
+        Self(self.0 | 1 << index)
+    }
+
+    #[inline]
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    #[inline]
     pub const fn common(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
 
     /// Whether there are two or more, which is quicker to tell than their number.
+    #[inline]
     pub const fn are_several(self) -> bool {
         self.0 & self.0.wrapping_sub(1) != 0
     }
 
+    #[inline]
     pub const fn count(self) -> usize {
         self.0.count_ones() as usize
     }
 
+    #[inline]
     pub const fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
 
+    #[inline]
     pub const fn contains(self, element: Element) -> bool {
-        self.0 >> element.index() & 1 == 1
+        let half = if element.index() < 64 { self.0 as u64 } else { (self.0 >> 64) as u64 };
+        half >> (element.index() % 64) & 1 == 1
     }
 
+    #[inline]
     pub const fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
+    #[inline]
     pub const fn is_subset(self, other: Self) -> bool {
         self.0 & !other.0 == 0
     }
 }
 
 impl FromIterator<Element> for Elements {
+    #[inline]
     fn from_iter<I: IntoIterator<Item = Element>>(elements: I) -> Self {
         Self(elements.into_iter().fold(0, |bits, element| bits | 1 << element.index()))
     }

@@ -129,7 +129,7 @@ impl Bulk {
             summary.passing += u64::from(row.score.is_some_and(|score| score.passes()));
             if admits(row.score) {
                 summary.kept += 1;
-                results.push(&row);
+                results.push_with(|json| row.write_json(json));
             }
         });
         Ok((results, summary))

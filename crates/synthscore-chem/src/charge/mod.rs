@@ -77,9 +77,13 @@ pub fn is_strictly_balanced(composition: &Reduced) -> bool {
 }
 
 /// False for the metalloids too, since they form anions.
+#[inline]
 pub fn is_metal(element: Element) -> bool {
-    !matches!(element.number(), 1 | 2 | 5..=10 | 14..=18 | 32..=36 | 51..=54 | 85 | 86)
+    !NOT_METALS.contains(element)
 }
+
+const NOT_METALS: Elements =
+    Elements::of("H He B C N O F Ne Si P S Cl Ar Ge As Se Br Kr Sb Te I Xe At Rn");
 
 /// The charges that at least one in twenty of an element's ions have, the commonest first.
 pub fn usual_charges(element: Element) -> impl Iterator<Item = i8> + Clone {
@@ -88,8 +92,10 @@ pub fn usual_charges(element: Element) -> impl Iterator<Item = i8> + Clone {
 
 /// The most electronegative element that can take electrons from the others.
 pub fn main_anion(composition: &Reduced) -> Option<Element> {
-    let elements = composition.counts().iter().rev().map(|&(element, _)| element);
-    elements.filter(|&element| !is_metal(element)).find(|&e| states(e).iter().any(|s| s.charge < 0))
+    const TAKERS: Elements = states::WITH_ANIONS.common(NOT_METALS);
+    let taker =
+        |last, &(element, _): &_| if TAKERS.contains(element) { Some(element) } else { last };
+    composition.counts().iter().fold(None, taker)
 }
 
 /// Borides, carbides, silicides and pnictides such as Fe3C and Nd2Fe14B are not held by ions.

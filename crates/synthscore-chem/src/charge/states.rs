@@ -2,7 +2,7 @@
 //!
 //! Trained models read features made from this table, so a change to it needs new recipes.
 
-use crate::element::Element;
+use crate::element::{Element, Elements};
 
 #[derive(Clone, Copy, Debug)]
 pub struct State {
@@ -24,6 +24,22 @@ impl State {
 pub fn states(element: Element) -> &'static [State] {
     STATES[element.index()]
 }
+
+/// The elements that have a negative state.
+pub const WITH_ANIONS: Elements = {
+    let (mut found, mut index) = (Elements::of(""), 0);
+    while index < Element::COUNT {
+        let mut rest = STATES[index];
+        while let [state, others @ ..] = rest {
+            if state.charge < 0 {
+                found = found.with_index(index);
+            }
+            rest = others;
+        }
+        index += 1;
+    }
+    found
+};
 
 /// A common state.
 const fn c(charge: i8, per_mille: u16) -> State {

@@ -72,14 +72,16 @@ const EXACT: [Ion; 13] = [
     ion!("ReO4", ANION, Re 1 O 4),
 ];
 
+#[inline]
+pub fn may_be_among(elements: Elements) -> bool {
+    const CENTRES: Elements = Elements::of("B C P S As Se Cl Br I V Mo W Re");
+    let has_oxoanion = elements.contains(O) & elements.intersects(CENTRES);
+    has_oxoanion | elements.intersects(const { Elements::of("H N") })
+}
+
 /// Moves atoms into ions. What is left over stays as elements.
 pub fn gather(terms: &mut Terms) {
-    const CENTRES: Elements = Elements::of("B C P S As Se Cl Br I V Mo W Re");
     let elements = terms.elements();
-    let has_oxoanion = elements.contains(O) && elements.intersects(CENTRES);
-    if !has_oxoanion && !elements.intersects(const { Elements::of("H N") }) {
-        return;
-    }
     let has_metal = !elements.is_subset(NON_METALS);
     let is_halide = has_metal && elements.intersects(Elements::HALOGENS) && !elements.contains(O);
     if is_halide && ORGANIC_CATIONS.iter().any(|ion| terms.take_exactly(ion)) {

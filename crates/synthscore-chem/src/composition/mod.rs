@@ -40,6 +40,7 @@ impl Composition {
         }
     }
 
+    #[inline]
     pub fn amounts(&self) -> &[(Element, f64)] {
         &self.amounts
     }
@@ -64,17 +65,21 @@ impl Composition {
         let is_exact = |scale: f64| {
             self.amounts.iter().all(|&(_, amount)| {
                 let count = nearest(amount * scale);
-                count > 0 && (amount * scale - count as f64).abs() <= 1e-14 * largest * scale
+                count > 0 && (amount * scale - count as i64 as f64).abs() <= 1e-14 * largest * scale
             })
         };
         let scale = std::iter::successors(Some(1.0), |scale| Some(scale * 10.0))
             .take_while(|scale| largest * scale < MAX_SCALED as f64)
             .take(19)
             .find(|&scale| is_exact(scale))?;
-        let counts = self.amounts.iter().map(|&(e, amount)| (e, nearest(amount * scale)));
-        let divisor = common_divisor(counts.clone().map(|(_, count)| count));
+        let divisor = common_divisor(self.amounts.iter().map(|slot| nearest(slot.1 * scale)));
+        let mut counts = PerElement::new();
+        for &(element, amount) in &self.amounts {
+            let count = nearest(amount * scale);
+            counts.push((element, if divisor == 1 { count } else { count / divisor } as u32));
+        }
         (nearest(largest * scale) <= MAX_COUNT * divisor.min(MAX_COUNT))
-            .then(|| Reduced::sorted(counts.map(|(e, n)| (e, (n / divisor) as u32)).collect()))
+            .then(|| Reduced::sorted(counts))
     }
 
     /// The least multiplier that makes every amount's share of the largest a whole number.
@@ -93,6 +98,26 @@ impl FromIterator<(Element, f64)> for Composition {
             composition.add(element, amount);
         }
         composition
+    }
+}
+
+impl Composition {
+    /// Adds what `serde_json` writes for it to a text, in a fraction of the time.
+    pub fn write_json(&self, json: &mut Vec<u8>) {
+        json.push(b'{');
+        for &(element, amount) in &self.amounts {
+            json.push(b'"');
+            element.push_symbol(json);
+            json.extend_from_slice(b"\":");
+            match as_whole(amount) {
+                Some(whole) => written::push_whole(json, whole),
+                None => serde_json::to_writer(&mut *json, &without_noise(amount))
+                    .expect("a number can be written"),
+            }
+            json.push(b',');
+        }
+        json.truncate(json.len() - self.amounts.len().min(1));
+        json.push(b'}');
     }
 }
 
@@ -138,26 +163,31 @@ impl Reduced {
         Self { counts }
     }
 
+    #[inline]
     pub fn counts(&self) -> &[(Element, u32)] {
         &self.counts
     }
 
     /// The sum of the counts.
+    #[inline]
     pub fn atoms(&self) -> u64 {
         self.counts.iter().map(|&(_, count)| u64::from(count)).sum()
     }
 
     /// Atomic fractions, which sum to 1, in the order of [`Self::counts`].
+    #[inline]
     pub fn fractions(&self) -> impl ExactSizeIterator<Item = (Element, f64)> + Clone {
         let atoms = self.atoms() as f64;
         self.counts.iter().map(move |&(element, count)| (element, f64::from(count) / atoms))
     }
 
+    #[inline]
     pub fn elements(&self) -> Elements {
         self.counts.iter().map(|&(element, _)| element).collect()
     }
 
     /// 0 for an element that is not there.
+    #[inline]
     pub fn count(&self, element: Element) -> u32 {
         self.counts.iter().find(|slot| slot.0 == element).map_or(0, |slot| slot.1)
     }
@@ -170,13 +200,15 @@ impl Serialize for Reduced {
 }
 
 /// Rounds a positive number. `f64::round` is a library call on baseline x86-64.
+#[inline]
 fn nearest(value: f64) -> u64 {
     (value + 0.5) as i64 as u64
 }
 
+#[inline]
 fn as_whole(amount: f64) -> Option<u64> {
     let whole = nearest(amount);
-    ((amount - whole as f64).abs() <= 1e-14 * amount).then_some(whole)
+    ((amount - whole as i64 as f64).abs() <= 1e-14 * amount).then_some(whole)
 }
 
 /// Gives 0.3 for 0.1 + 0.2.

@@ -41,11 +41,12 @@ pub const LAST: Rank = (Element::COUNT as Rank + 1) * STEP;
 /// The order of one composition's elements.
 pub struct Order<'a> {
     composition: &'a Reduced,
-    elements: Elements,
+    pub elements: Elements,
     is_salt: bool,
 }
 
 impl<'a> Order<'a> {
+    #[inline]
     pub fn of(composition: &'a Reduced) -> Self {
         let elements = composition.elements();
         let is_salt = elements.intersects(SALT_FORMERS)
@@ -53,6 +54,7 @@ impl<'a> Order<'a> {
         Self { composition, elements, is_salt }
     }
 
+    #[inline]
     pub fn rank(&self, element: Element, count: u32) -> Rank {
         let table = if self.is_salt { &IN_SALTS } else { &IN_ALLOYS };
         let position = Rank::from(table[element.index()]);

@@ -1,6 +1,8 @@
 //! Whether a formula is written with decimals, and which of its elements then share a site:
 //! `La7Sr3Mn10O30` is written `La0.7Sr0.3MnO3`, while `Ba2Ti9O20` stays as it is.
 
+use std::{hint::select_unpredictable, sync::LazyLock};
+
 use smallvec::SmallVec;
 
 use super::{MAX_SCALED, Reduced};
@@ -34,6 +36,27 @@ const SMALL_CATIONS: Elements = Elements::of(
 .union(Elements::of("Sc Y"));
 const ANIONS: Elements = Elements::of("N O").union(Elements::CHALCOGENS).union(Elements::HALOGENS);
 
+/// The sets of elements that may share a site, the families first.
+const CLASSES: [Elements; FAMILIES.len() + 3] = {
+    let (mut classes, mut at) = ([LARGE_CATIONS; _], 0);
+    while at < FAMILIES.len() {
+        classes[at] = FAMILIES[at];
+        at += 1;
+    }
+    (classes[at + 1], classes[at + 2]) = (SMALL_CATIONS, ANIONS);
+    classes
+};
+
+/// For each element, a bit for each of the [`CLASSES`] that it is in.
+static CLASSES_OF: LazyLock<[u32; Element::COUNT]> = LazyLock::new(|| {
+    let mut table = [0; _];
+    for (bits, element) in table.iter_mut().zip(Element::all()) {
+        *bits =
+            (0..).zip(CLASSES).map(|(at, class)| u32::from(class.contains(element)) << at).sum();
+    }
+    table
+});
+
 /// One way to write a composition.
 pub struct Scale {
     /// What the counts are divided by. It divides a power of ten, so the decimals are exact.
@@ -42,174 +65,242 @@ pub struct Scale {
     pub sites: SmallVec<[Elements; 2]>,
     /// How many of `sites`, from the first, are of one family.
     pub of_a_family: usize,
+    /// The elements whose amounts are not whole.
+    decimals: Elements,
+    /// What makes a power of ten of the divisor.
+    shortfall: u64,
+}
+
+/// What every way to write one composition is judged by.
+struct Totals<'a> {
+    /// Each element, as a set, with its count.
+    counts: &'a [(Elements, u64)],
+    elements: Elements,
+    atoms: u64,
+    largest: u64,
+    anions: u64,
 }
 
 impl Scale {
+    fn whole() -> Self {
+        let (sites, decimals) = (SmallVec::new(), Elements::default());
+        Self { divisor: 1, sites, of_a_family: 0, decimals, shortfall: 1 }
+    }
+
+    #[inline]
     pub fn of(composition: &Reduced) -> Self {
-        let whole = Self { divisor: 1, sites: SmallVec::new(), of_a_family: 0 };
-        let largest = composition.counts().iter().map(|slot| u64::from(slot.1)).max().unwrap_or(0);
-        let (atoms, elements) = (composition.atoms(), composition.elements());
-        let classes = FAMILIES.iter().chain(&[LARGE_CATIONS, SMALL_CATIONS, ANIONS]).enumerate();
-        let classes = classes.map(|(at, class)| (elements.common(*class), at < FAMILIES.len()));
-        let classes: SmallVec<[_; 4]> = classes.filter(|class| class.0.are_several()).collect();
-        let has_family = classes.first().is_some_and(|class| class.1);
-        // Small counts of unlike elements are meant whole, and most formulas have only those.
-        if largest < 2 || !has_family && largest < if classes.is_empty() { 10 } else { 5 } {
-            return whole;
+        let (table, mut largest, mut seen, mut shared) = (&*CLASSES_OF, 0, 0, 0);
+        for &(element, count) in composition.counts() {
+            largest = largest.max(u64::from(count));
+            shared |= seen & table[element.index()];
+            seen |= table[element.index()];
         }
+        let has_family = shared & ((1 << FAMILIES.len()) - 1) != 0;
+        // Small counts of unlike elements are meant whole, and most formulas have only those.
+        if largest
+            < if has_family {
+                2
+            } else if shared != 0 {
+                5
+            } else {
+                10
+            }
+        {
+            return Self::whole();
+        }
+        Self::best(composition, largest, shared.into())
+    }
+
+    /// `shared` has a bit for each of the [`CLASSES`] that several of the elements are in.
+    fn best(composition: &Reduced, largest: u64, shared: u64) -> Self {
+        let (mut counts, mut each) = (SmallVec::<[_; 8]>::new(), SmallVec::<[_; 8]>::new());
+        let (mut elements, mut atoms, mut large) = (Elements::default(), 0, 0);
+        for &(element, count) in composition.counts() {
+            let (own, count) = (Elements::from_iter([element]), u64::from(count));
+            counts.push((own, count));
+            each.push(divisors(count));
+            (elements, atoms, large) =
+                (elements.union(own), atoms + count, large | divisors(count));
+        }
+        let (counts, each) = (&counts[..], &each[..]);
+        let totals = &Totals { counts, elements, atoms, largest, anions: sum(counts, ANIONS) };
         // A divisor is worth trying if it makes a site whole, or is large and makes anything whole.
-        let round = composition.counts().iter().map(|slot| u64::from(slot.1));
-        let round = round.chain([sum(composition, elements.without(ANIONS))]);
-        let round = round.chain((atoms >= 100).then(|| 10u64.pow(atoms.ilog10())));
-        let large = round.fold(0, |all, number| all | divisors(number)) & !UNDER_TEN;
-        let mut left =
-            classes.iter().fold(large, |all, class| all | divisors(sum(composition, class.0)));
+        large |= divisors(atoms - totals.anions);
+        if atoms >= 100 {
+            large |= divisors(10u64.pow(atoms.ilog10()));
+        }
+        let (mut classes, mut worth_trying) = (SmallVec::<[_; 4]>::new(), large & !UNDER_TEN);
+        for at in bits(shared).map(|at| at as usize) {
+            let class = elements.common(CLASSES[at]);
+            classes.push((class, at < FAMILIES.len()));
+            worth_trying |= divisors(sum(counts, class));
+        }
+        let count = |element| u64::from(composition.count(element));
+        let (oxygen, hydrogen) = (count(Element::O), count(Element::H));
         let mut best: Option<(f32, Self)> = None;
-        while left > 1 {
-            let bit = (left & !1).trailing_zeros();
-            left ^= 1 << bit;
-            let divisor = 5u64.pow(bit / 8) << (bit % 8);
+        for bit in bits(worth_trying & READ_BACK & !1) {
+            let (divisor, shortfall) = DIVISORS[bit as usize];
             // A decimal before a final H2O would read back as a hydrate.
-            let count = |element| u64::from(composition.count(element));
-            let is_hydrate = || count(Element::O) == divisor && count(Element::H) >= 2 * divisor;
-            let scale = Self::new(composition, &classes, divisor);
-            if let Some(scale) = scale.filter(|_| reads_back(largest, divisor) && !is_hydrate()) {
-                let oddness = scale.oddness(composition);
+            if largest * shortfall >= MAX_SCALED || oxygen == divisor && hydrogen >= 2 * divisor {
+                continue;
+            }
+            let decimals = counts.iter().zip(each).fold(Elements::default(), |all, (slot, own)| {
+                select_unpredictable(own >> bit & 1 == 0, all.union(slot.0), all)
+            });
+            let mut scale = Self { divisor, decimals, shortfall, ..Self::whole() };
+            if scale.find_sites(totals, &classes) {
+                let oddness = scale.oddness(totals);
                 if best.as_ref().is_none_or(|best| oddness < best.0) {
                     best = Some((oddness, scale));
                 }
             }
         }
-        best.filter(|best| best.0 < whole.oddness(composition)).map_or(whole, |best| best.1)
+        let whole = Self::whole();
+        best.filter(|best| best.0 < whole.oddness(totals)).map_or(whole, |best| best.1)
     }
 
-    /// `None` if too little of it is round. `classes` may be sites, and some are families.
-    fn new(composition: &Reduced, classes: &[(Elements, bool)], divisor: u64) -> Option<Self> {
-        let mut scale = Self { divisor, sites: SmallVec::new(), of_a_family: 0 };
-        let decimals = scale.with_decimals(composition);
-        let mut rest = decimals;
-        let unlike = (divisor >= 10).then_some((decimals.without(ANIONS), false));
-        for (class, is_family) in classes.iter().copied().chain(unlike) {
+    /// False if too little of it is round. `classes` may be sites, and some are families.
+    fn find_sites(&mut self, totals: &Totals, classes: &[(Elements, bool)]) -> bool {
+        let (divisor, mut rest) = (self.divisor, self.decimals);
+        let unlike = if divisor >= 10 { rest.without(ANIONS) } else { Elements::default() };
+        let mut try_class = |class, is_family| {
             let site = rest.common(class);
-            if site.are_several() && sum(composition, site).is_multiple_of(divisor) {
-                scale.sites.push(site);
-                scale.of_a_family += usize::from(is_family);
+            if site.are_several() && sum(totals.counts, site).is_multiple_of(divisor) {
+                self.sites.push(site);
+                self.of_a_family += usize::from(is_family);
                 rest = rest.without(site);
             }
-        }
-        let is_partly_round = rest != composition.elements();
-        let is_usual = match divisor {
-            ..10 => !scale.sites.is_empty() && !rest.are_several(),
-            10..40 => is_partly_round && (!scale.sites.is_empty() || !rest.are_several()),
-            _ => is_partly_round || shortfall(divisor) == 1,
         };
-        is_usual.then_some(scale)
-    }
-
-    fn with_decimals(&self, composition: &Reduced) -> Elements {
-        let counts = composition.counts().iter();
-        let divisor = u32::try_from(self.divisor).unwrap_or(u32::MAX);
-        counts.filter(|slot| !slot.1.is_multiple_of(divisor)).map(|s| s.0).collect()
+        classes.iter().for_each(|&(class, is_family)| try_class(class, is_family));
+        try_class(unlike, false);
+        let is_partly_round = rest != totals.elements;
+        match divisor {
+            ..10 => !self.sites.is_empty() && !rest.are_several(),
+            10..40 => is_partly_round && (!self.sites.is_empty() || !rest.are_several()),
+            _ => is_partly_round || self.shortfall == 1,
+        }
     }
 
     /// What speaks against writing it this way. Most weights are rounded from a logistic fit to
     /// formulas as papers and crystal databases print them.
-    fn oddness(&self, composition: &Reduced) -> f32 {
-        let (divisor, counts) = (self.divisor, composition.counts());
-        let amount = |count: u64| count as f32 / divisor as f32;
-        let decimals = self.with_decimals(composition);
-        let loose = self.sites.iter().fold(decimals, |loose, &site| loose.without(site));
-        let classes = [LARGE_CATIONS, loose.without(LARGE_CATIONS.union(ANIONS)), ANIONS];
+    fn oddness(&self, totals: &Totals) -> f32 {
+        let Self { divisor, decimals, shortfall, .. } = *self;
+        let (counts, sites) = (totals.counts, &self.sites[..]);
+        let (elements, is) = (counts.len(), |holds: bool| f32::from(holds));
+        // Signed numbers convert in one step.
+        let amount = |count: u64| count as i64 as f32 / divisor as i64 as f32;
+        let (mut loose, mut unlike, mut single_sites) = (decimals, 0, 0);
+        for (at, &site) in sites.iter().enumerate() {
+            let is_alike = site.is_subset(LARGE_CATIONS)
+                | site.is_subset(SMALL_CATIONS)
+                | site.is_subset(ANIONS);
+            loose = loose.without(site);
+            unlike += usize::from((at >= self.of_a_family) & !is_alike);
+            single_sites += u8::from(sum(counts, site) == divisor);
+        }
         // The amounts of each kind of element that no site explains.
-        let partial = classes.map(|class| amount(sum(composition, loose.common(class))));
-        let partial = partial.iter().filter(|&&amount| amount > 0.0);
-        let vacant = |amount: &f32| (amount - (amount + 0.5).trunc().max(1.0)).abs().min(0.25);
-        let is_mixed = |site: &&Elements| {
-            ![LARGE_CATIONS, SMALL_CATIONS, ANIONS].iter().any(|&class| site.is_subset(class))
-        };
-        let unlike = self.sites[self.of_a_family..].iter().filter(is_mixed).count();
-        let anions = amount(sum(composition, ANIONS));
-        let atoms = amount(composition.atoms());
-        let largest = amount(counts.iter().map(|slot| slot.1.into()).max().unwrap_or(1));
+        let (mut partial, mut vacant, mut slight) = (0u8, 0.0, 0u8);
+        for class in [LARGE_CATIONS, loose.without(LARGE_CATIONS.union(ANIONS)), ANIONS] {
+            if loose.intersects(class) {
+                let amount = amount(sum(counts, loose.common(class)));
+                partial += 1;
+                vacant += (amount - ((amount + 0.5) as i64).max(1) as f32).abs().min(0.25);
+                slight += u8::from((amount < 0.6) & (divisor < 50));
+            }
+        }
+        let (anions, atoms) = (amount(totals.anions), amount(totals.atoms));
+        let largest = amount(totals.largest);
         // Whether it has about the counts of a much-doped oxide.
         let is_like = |cations: f32, oxygen: f32| {
-            composition.count(Element::O) > 0
-                && (anions / oxygen - 1.0).abs() < 0.1
-                && ((atoms - anions) / cations - 1.0).abs() < 0.1
+            totals.elements.contains(Element::O)
+                & ((anions / oxygen - 1.0).abs() < 0.1)
+                & (((atoms - anions) / cations - 1.0).abs() < 0.1)
         };
         let (is_perovskite, is_layered) = (is_like(2.0, 3.0), is_like(2.0, 2.0));
         let is_garnet =
-            is_like(11.5, 12.0) && composition.count(const { Element::named("La") }) > 0;
-        let is_solid_solution = loose.count() == 0
-            && decimals.count() < counts.len()
-            && matches!(self.sites[..], [site] if self.of_a_family == 1
+            totals.elements.contains(const { Element::named("La") }) && is_like(11.5, 12.0);
+        let with_decimals = decimals.count();
+        let is_solid_solution = loose == Elements::default()
+            && with_decimals < elements
+            && matches!(*sites, [site] if self.of_a_family == 1
                 || is_perovskite && site.is_subset(LARGE_CATIONS));
-        let is = |holds: bool| f32::from(holds);
         let weighted = [
             (0.4, is(divisor > 1)),
             (0.8, is((2..5).contains(&divisor))),
-            (0.6, (shortfall(divisor) as f32).ln()),
+            (0.6, f32::from(shortfall as u8).ln()),
             (2.0, atoms.ln()),
             (2.3, (largest / 12.0).max(1.0).ln()),
             (0.5, is(divisor == 1 && largest >= 100.0)),
-            (1.3, decimals.count() as f32),
-            (2.2, is(decimals.count() == counts.len())),
-            (-2.5, self.of_a_family as f32),
-            (-1.4, (self.sites.len() - self.of_a_family - unlike) as f32),
-            (0.7, unlike as f32),
-            (
-                -0.9,
-                self.sites.iter().filter(|&&site| sum(composition, site) == divisor).count() as f32,
-            ),
-            (1.3, partial.clone().count() as f32),
-            (7.2, partial.clone().map(vacant).sum()),
-            (0.7, partial.clone().filter(|&&amount| amount < 0.6 && divisor < 50).count() as f32),
-            (-0.2, partial.count().saturating_sub(1) as f32),
+            (1.3, f32::from(with_decimals as u8)),
+            (2.2, is(with_decimals == elements)),
+            (-2.5, f32::from(self.of_a_family as u8)),
+            (-1.4, f32::from((sites.len() - self.of_a_family - unlike) as u8)),
+            (0.7, f32::from(unlike as u8)),
+            (-0.9, single_sites.into()),
+            (1.3, partial.into()),
+            (7.2, vacant),
+            (0.7, slight.into()),
+            (-0.2, partial.saturating_sub(1).into()),
             (-0.9, is(loose.intersects(ANIONS))),
             (-0.9, is(is_perovskite)),
-            (0.4, is(anions > 0.0 && anions < 1.5 && counts.len() > 3)),
-            (1.5, is(divisor > 1 && decimals.intersects(const { Elements::of("H B C N P") }))),
-            (0.4, is(divisor < 5 && self.sites.len() > self.of_a_family)),
+            (0.4, is((anions > 0.0) & (anions < 1.5) & (elements > 3))),
+            (1.5, is(decimals.intersects(const { Elements::of("H B C N P") }))),
+            (0.4, is((divisor < 5) & (sites.len() > self.of_a_family))),
             (-1.2, is(is_solid_solution)),
-            (-3.0, is(divisor > 10 && is_layered && counts.len() > 4)),
+            (-3.0, is((divisor > 10) & is_layered & (elements > 4))),
             (-1.5, is(is_garnet)),
-            (3.0, is(decimals.count() == counts.len() && self.sites.is_empty())),
+            (3.0, is((with_decimals == elements) & sites.is_empty())),
         ];
         weighted.iter().map(|&(weight, value)| weight * value).sum()
     }
 }
 
+/// By its bit in [`divisors`]: a divisor, and what makes a power of ten of it.
+const DIVISORS: [(u64, u64); 64] = {
+    let (mut table, mut bit) = ([(0, 0); _], 0);
+    while bit < 64 {
+        let (twos, fives) = (bit % 8, bit / 8);
+        let divisor = 5u64.pow(fives) << twos;
+        table[bit as usize] =
+            (divisor, 10u64.pow(if twos > fives { twos } else { fives }) / divisor);
+        bit += 1;
+    }
+    table
+};
+
+/// The bits of the divisors that give few enough decimals for a reader to find the exact ratio again.
+const READ_BACK: u64 = {
+    let (mut bits, mut bit) = (0, 0);
+    while bit < 64 {
+        bits |= ((DIVISORS[bit].1 <= 125) as u64) << bit;
+        bit += 1;
+    }
+    bits
+};
+
 /// The bits of 1, 2, 4, 8 and 5 in [`divisors`].
 const UNDER_TEN: u64 = 0b1_0000_1111;
 
 /// Bit `8 * fives + twos` is set for each divisor of the number that has no other factors.
-fn divisors(mut number: u64) -> u64 {
-    if number == 0 {
-        return 0;
-    }
-    let twos = (2 << number.trailing_zeros().min(7)) - 1;
-    let mut all = twos;
-    while number.is_multiple_of(5) {
-        (number, all) = (number / 5, all << 8 | twos);
-    }
-    all
+#[inline]
+fn divisors(number: u64) -> u64 {
+    let twos = if number == 0 { 0 } else { (2 << number.trailing_zeros().min(7)) - 1 };
+    let row = |fives: usize| u64::from(number.is_multiple_of(DIVISORS[8 * fives].0)) << (8 * fives);
+    twos * (0..8).map(row).sum::<u64>()
 }
 
-fn sum(composition: &Reduced, elements: Elements) -> u64 {
-    let counts = composition.counts().iter().filter(|slot| elements.contains(slot.0));
-    counts.map(|slot| u64::from(slot.1)).sum()
+#[inline]
+fn bits(mut set: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let bit = (set != 0).then(|| set.trailing_zeros())?;
+        set &= set - 1;
+        Some(bit)
+    })
 }
 
-/// What makes a power of ten of a divisor that has no factors but 2 and 5.
-fn shortfall(divisor: u64) -> u64 {
-    let twos = divisor.trailing_zeros();
-    let fives = (divisor >> twos).ilog(5);
-    2u64.pow(fives.saturating_sub(twos))
-        .saturating_mul(5u64.saturating_pow(twos.saturating_sub(fives)))
-}
-
-/// Whether the decimals are few enough for the reader to find the exact ratio again.
-fn reads_back(largest: u64, divisor: u64) -> bool {
-    let shortfall = shortfall(divisor);
-    shortfall <= 125 && largest * shortfall < MAX_SCALED
+#[inline]
+fn sum(counts: &[(Elements, u64)], elements: Elements) -> u64 {
+    counts.iter().fold(0, |sum, &(own, count)| {
+        select_unpredictable(elements.intersects(own), sum + count, sum)
+    })
 }

@@ -123,15 +123,27 @@ fn multiple(composition: &Reduced) -> u64 {
 
 impl fmt::Display for Reduced {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = Vec::with_capacity(48);
+        self.write(&mut text);
+        f.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl Reduced {
+    /// Adds the formula to a text. It has only letters, digits, brackets and full stops.
+    pub fn write(&self, written: &mut Vec<u8>) {
         let Scale { divisor, sites, of_a_family, .. } = Scale::of(self);
         let (order, multiple) = (Order::of(self), multiple(self));
-        let term = |&(element, count): &(Element, u32)| Term {
-            text: element.symbol(),
-            element: Some(element),
-            count: multiple * u64::from(count),
-            rank: order.rank(element, count),
-        };
-        let mut terms = Terms(self.counts().iter().map(term).collect());
+        let mut terms = Terms(SmallVec::new());
+        for &(element, count) in self.counts() {
+            let (text, rank) = (element.symbol(), order.rank(element, count));
+            terms.0.push(Term {
+                text,
+                element: Some(element),
+                count: multiple * u64::from(count),
+                rank,
+            });
+        }
         for (at, &site) in sites.iter().enumerate() {
             terms.gather_site(site, divisor, at < of_a_family);
         }
@@ -139,45 +151,57 @@ impl fmt::Display for Reduced {
         let is_whole = |(element, count): (Element, u64)| {
             divisor == 1 || !NON_METALS.contains(element) || count.is_multiple_of(divisor)
         };
-        if multiple == 1 && terms.by_element().all(is_whole) {
+        if multiple == 1 && ions::may_be_among(order.elements) && terms.by_element().all(is_whole) {
             ions::gather(&mut terms);
         }
         terms.0.sort_by_key(|term| term.rank);
-        // One write of the whole is far quicker than one of each part, most of all into JSON.
-        let (mut written, mut previous) = (String::with_capacity(48), None);
+        let (start, mut previous) = (written.len(), None);
         for &Term { text, element, count, .. } in &terms.0 {
-            let is_bracketed = element.is_none()
-                && (count != divisor
+            let is_bracketed = || {
+                count != divisor
                     || [WATER.text, AMMONIA.text].contains(&text)
-                    || text == HYDROXIDE.text && previous == Some(Element::O));
-            if is_bracketed {
-                written.extend(["(", text, ")"]);
-            } else {
-                written.push_str(text);
+                    || text == HYDROXIDE.text && previous == Some(Element::O)
+            };
+            match element {
+                Some(element) => element.push_symbol(written),
+                None if is_bracketed() => {
+                    written.extend(["(", text, ")"].map(str::bytes).into_iter().flatten())
+                }
+                None => written.extend_from_slice(text.as_bytes()),
             }
-            if count != divisor {
-                push_amount(&mut written, count, divisor);
-            }
+            push_amount(written, count, divisor);
             previous = element;
         }
         // Without its last amount, this one would read back as the superconductor.
-        if written == "YBCO" {
-            written.push('1');
+        if written[start..] == *b"YBCO" {
+            written.push(b'1');
         }
-        f.write_str(&written)
     }
 }
 
-/// The decimals end, since the divisor divides a power of ten.
-fn push_amount(text: &mut String, count: u64, divisor: u64) {
+/// An amount of 1 is left out. The decimals end, since the divisor divides a power of ten.
+#[inline]
+fn push_amount(text: &mut Vec<u8>, count: u64, divisor: u64) {
     let (whole, mut rest) =
         if divisor == 1 { (count, 0) } else { (count / divisor, count % divisor) };
-    text.push_str(itoa::Buffer::new().format(whole));
+    push_whole(text, whole);
+    text.truncate(text.len() - usize::from(count == divisor));
     if rest > 0 {
-        text.push('.');
+        text.push(b'.');
     }
     while rest > 0 {
-        text.push(char::from(b'0' + (10 * rest / divisor) as u8));
+        text.push(b'0' + (10 * rest / divisor) as u8);
         rest = 10 * rest % divisor;
     }
+}
+
+/// Nearly every count has one or two digits, which are written without a branch on which.
+#[inline]
+pub fn push_whole(text: &mut Vec<u8>, number: u64) {
+    if number >= 100 {
+        return text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    }
+    let (tens, ones) = (number as u8 / 10, number as u8 % 10);
+    text.extend_from_slice(&[b'0' + if tens > 0 { tens } else { ones }, b'0' + ones]);
+    text.truncate(text.len() - usize::from(tens == 0));
 }

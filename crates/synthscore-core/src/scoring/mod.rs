@@ -5,6 +5,7 @@ pub mod cage_row;
 pub mod cage_summary;
 pub mod composition;
 pub mod item;
+mod json;
 pub mod molecule;
 pub mod registry;
 pub mod request;

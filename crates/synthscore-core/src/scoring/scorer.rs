@@ -119,7 +119,7 @@ impl Score {
 #[derive(Serialize)]
 pub struct ScoredRow<'a> {
     #[serde(flatten)]
-    echo: Echo<'a>,
+    pub(super) echo: Echo<'a>,
     #[serde(flatten)]
     pub score: Option<&'a Score>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -215,17 +215,15 @@ impl<'a> Scorer<'a> {
         match &self.engine {
             Engine::Composition(scorer, include) => {
                 let formulas: Vec<&str> = items.iter().map(|item| item.input.as_ref()).collect();
-                let scores =
-                    CompositionScorer { include, planner: self.planner.as_deref(), ..*scorer }
-                        .score(&formulas);
-                let answer = |(score, item): (Result<CompositionScore, _>, &&Item)| {
-                    let mut score = score?;
-                    if !item.warnings.is_empty() {
+                let scorer =
+                    CompositionScorer { include, planner: self.planner.as_deref(), ..*scorer };
+                let mut scores = scorer.score_as(&formulas, Score::Composition);
+                for (score, item) in scores.iter_mut().zip(items) {
+                    if let (Ok(Score::Composition(score)), [_, ..]) = (score, &item.warnings[..]) {
                         score.warnings.splice(0..0, item.warnings.iter().cloned());
                     }
-                    Ok(Score::Composition(score))
-                };
-                scores.into_iter().zip(items).map(answer).collect()
+                }
+                scores
             }
             Engine::Molecule(model, include) => {
                 let scorer = MoleculeScorer { model, threshold: self.model().threshold, include };

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use super::{Activation, Batch, Layer};
 
 pub const LANES: usize = 16;
-/// Six rows of one vector fill AVX2's registers without spilling.
+/// Six rows fill the registers without spilling: of one vector on AVX2, and of four on AVX-512.
 const TILE_ROWS: usize = 6;
 
 pub fn first_layer(layer: &Layer, batch: &Batch, output: &mut [f32]) {
@@ -40,59 +40,66 @@ struct Product<'a> {
 }
 
 fn multiply(product: Product, output: &mut [f32]) {
-    dispatch!(Level::new(), simd => {
-        product.dense(simd, output);
-        product.finish(simd, output);
-    });
+    dispatch!(Level::new(), simd => product.strips(simd, output));
 }
 
 impl Product<'_> {
+    /// Works through the columns in strips that are as wide as the registers can hold.
     #[inline(always)]
-    fn dense<S: Simd>(self, simd: S, output: &mut [f32]) {
-        let stride = self.layer.stride();
-        let rows = output.len() / stride;
-        let tiled = rows - rows % TILE_ROWS;
-        let wide = S::f32s::LEN == LANES;
-        for column in (0..stride).step_by(2 * LANES) {
-            let pair = column + 2 * LANES <= stride;
-            for row in (0..tiled).step_by(TILE_ROWS) {
-                if pair && wide {
-                    self.tile::<S, TILE_ROWS, 2>(simd, row, column, output);
-                    continue;
-                }
-                self.tile::<S, TILE_ROWS, 1>(simd, row, column, output);
-                if pair {
-                    self.tile::<S, TILE_ROWS, 1>(simd, row, column + LANES, output);
-                }
-            }
-            for row in tiled..rows {
-                if pair {
-                    self.tile::<S, 1, 2>(simd, row, column, output);
-                } else {
-                    self.tile::<S, 1, 1>(simd, row, column, output);
-                }
-            }
+    fn strips<S: Simd>(self, simd: S, output: &mut [f32]) {
+        let (stride, mut column) = (self.layer.stride(), 0);
+        while column < stride {
+            column += match (stride - column) / LANES {
+                _ if S::f32s::LEN < LANES => self.strip::<S, 1>(simd, column, output),
+                4 | 6.. => self.strip::<S, 4>(simd, column, output),
+                3 | 5 => self.strip::<S, 3>(simd, column, output),
+                2 => self.strip::<S, 2>(simd, column, output),
+                _ => self.strip::<S, 1>(simd, column, output),
+            };
         }
-    }
-
-    /// Adds the sparse inputs, and applies the activation.
-    #[inline(always)]
-    fn finish<S: Simd>(self, simd: S, output: &mut [f32]) {
-        let stride = self.layer.stride();
         if let Some((batch, weights)) = self.sparse {
             for (row, output) in output.chunks_exact_mut(stride).enumerate() {
                 let (inputs, mut column) = (batch.sparse_row(row), 0);
                 while column < stride {
                     let (weights, output) = (&weights[column..], &mut output[column..]);
                     column += match output.len() / LANES {
-                        6.. => add_sparse::<S, 6>(simd, inputs, weights, stride, output),
-                        2.. => add_sparse::<S, 2>(simd, inputs, weights, stride, output),
-                        _ => add_sparse::<S, 1>(simd, inputs, weights, stride, output),
+                        4.. => self.add_sparse::<S, 4>(simd, inputs, weights, output),
+                        2.. => self.add_sparse::<S, 2>(simd, inputs, weights, output),
+                        _ => self.add_sparse::<S, 1>(simd, inputs, weights, output),
                     };
                 }
             }
         }
-        activate(self.layer.activation, output);
+        if self.layer.activation == Activation::Tanh {
+            for value in output {
+                *value = tanh(*value);
+            }
+        }
+    }
+
+    /// What a finished sum is raised to as it is stored, which spares the ReLU a pass of its own.
+    #[inline(always)]
+    fn floor(self, is_finished: bool) -> f32 {
+        if is_finished && self.layer.activation == Activation::Relu { 0.0 } else { f32::MIN }
+    }
+
+    /// Sums the dense inputs for a few vectors of every row, and gives how many columns that was.
+    #[inline(always)]
+    fn strip<S: Simd, const VECTORS: usize>(
+        self,
+        simd: S,
+        column: usize,
+        output: &mut [f32],
+    ) -> usize {
+        let rows = output.len() / self.layer.stride();
+        let tiled = rows - rows % TILE_ROWS;
+        for row in (0..tiled).step_by(TILE_ROWS) {
+            self.tile::<S, TILE_ROWS, VECTORS>(simd, row, column, output);
+        }
+        for row in tiled..rows {
+            self.tile::<S, 1, VECTORS>(simd, row, column, output);
+        }
+        VECTORS * LANES
     }
 
     #[inline(always)]
@@ -119,36 +126,41 @@ impl Product<'_> {
                 }
             }
         }
+        let floor = self.floor(self.sparse.is_none());
         for (at, sums) in sums.into_iter().enumerate() {
-            store(sums, &mut output[(row + at) * stride + column..]);
+            store(sums, floor, &mut output[(row + at) * stride + column..]);
         }
+    }
+
+    /// Keeps the first few vectors of a row in registers, and gives how many values that was.
+    #[inline(always)]
+    fn add_sparse<S: Simd, const VECTORS: usize>(
+        self,
+        simd: S,
+        inputs: &[(u32, f32)],
+        weights: &[f32],
+        output: &mut [f32],
+    ) -> usize {
+        let (stride, mut sums) = (self.layer.stride(), load::<S, VECTORS>(simd, output));
+        for &(input, value) in inputs {
+            let weights = load::<S, VECTORS>(simd, &weights[input as usize * stride..]);
+            for (sum, weights) in sums.iter_mut().zip(weights) {
+                *sum = weights.mul_add(value, *sum);
+            }
+        }
+        store(sums, self.floor(true), output);
+        VECTORS * LANES
     }
 }
 
-/// Keeps the first few vectors of a row in registers, and gives how many values that was.
 #[inline(always)]
-fn add_sparse<S: Simd, const VECTORS: usize>(
-    simd: S,
-    inputs: &[(u32, f32)],
-    weights: &[f32],
-    stride: usize,
-    output: &mut [f32],
-) -> usize {
-    let mut sums = load::<S, VECTORS>(simd, output);
-    for &(input, value) in inputs {
-        let weights = load::<S, VECTORS>(simd, &weights[input as usize * stride..]);
-        for (sum, weights) in sums.iter_mut().zip(weights) {
-            *sum = weights.mul_add(value, *sum);
-        }
-    }
-    store(sums, output);
-    VECTORS * LANES
-}
-
-#[inline(always)]
-fn store<S: Simd, const VECTORS: usize>(vectors: [f32x16<S>; VECTORS], values: &mut [f32]) {
+fn store<S: Simd, const VECTORS: usize>(
+    vectors: [f32x16<S>; VECTORS],
+    floor: f32,
+    values: &mut [f32],
+) {
     for (vector, values) in vectors.iter().zip(values[..VECTORS * LANES].chunks_exact_mut(LANES)) {
-        vector.store_slice(values);
+        vector.max(floor).store_slice(values);
     }
 }
 
@@ -159,23 +171,6 @@ fn load<S: Simd, const VECTORS: usize>(simd: S, values: &[f32]) -> [f32x16<S>; V
         *vector = f32x16::from_slice(simd, values);
     }
     vectors
-}
-
-#[inline(always)]
-fn activate(activation: Activation, values: &mut [f32]) {
-    match activation {
-        Activation::Identity => {}
-        Activation::Relu => {
-            for value in values {
-                *value = value.max(0.0);
-            }
-        }
-        Activation::Tanh => {
-            for value in values {
-                *value = tanh(*value);
-            }
-        }
-    }
 }
 
 /// Within 3e-7 of the true value, and free of branches so that a loop of it vectorises.

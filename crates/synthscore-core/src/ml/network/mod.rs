@@ -92,8 +92,25 @@ impl Batch {
 
     /// Adds a row. Sparse inputs are numbered from 0, and a repeated one adds up.
     pub fn push(&mut self, dense: &[f32], sparse: impl IntoIterator<Item = (usize, f32)>) {
-        self.dense.extend_from_slice(dense);
-        sparse.into_iter().for_each(|(input, value)| self.sparse.push((input as u32, value)));
+        self.dense(dense);
+        sparse.into_iter().for_each(|(input, value)| self.sparse(input, value));
+        self.end_row();
+    }
+
+    /// Adds dense inputs to the row being written.
+    #[inline(always)]
+    pub fn dense(&mut self, values: &[f32]) {
+        self.dense.extend_from_slice(values);
+    }
+
+    /// Adds a sparse input to the row being written.
+    #[inline(always)]
+    pub fn sparse(&mut self, input: usize, value: f32) {
+        self.sparse.push((input as u32, value));
+    }
+
+    #[inline]
+    pub fn end_row(&mut self) {
         self.ends.push(self.sparse.len());
     }
 

@@ -41,24 +41,32 @@ impl SetBatch {
     }
 
     /// Adds dense inputs to the member being written.
-    #[inline]
+    #[inline(always)]
     pub fn dense(&mut self, values: &[f32]) {
-        self.members.dense.extend_from_slice(values);
+        self.members.dense(values);
     }
 
     /// Adds a sparse input to the member being written.
-    #[inline]
+    #[inline(always)]
     pub fn sparse(&mut self, input: usize, value: f32) {
-        self.members.sparse.push((input as u32, value));
+        self.members.sparse(input, value);
+    }
+
+    /// Adds several at once.
+    #[inline(always)]
+    pub fn sparse_list(&mut self, inputs: &[(u32, f32)]) {
+        self.members.sparse.extend_from_slice(inputs);
     }
 
     /// Closes a member, with its weight in the set's sum.
+    #[inline]
     pub fn end_member(&mut self, weight: f32) {
-        self.members.ends.push(self.members.sparse.len());
+        self.members.end_row();
         self.weights.push(weight);
     }
 
     /// Closes a set, with the inputs of the set as a whole in any number of parts.
+    #[inline]
     pub fn end_set(&mut self, whole: &[&[f32]]) {
         whole.iter().for_each(|part| self.wholes.extend_from_slice(part));
         self.ends.push(self.weights.len());

@@ -91,24 +91,25 @@ pub struct CompositionScorer<'a> {
 impl CompositionScorer<'_> {
     /// One result for each formula, in order.
     pub fn score(&self, formulas: &[&str]) -> Vec<Result<CompositionScore, InputError>> {
-        let mut results = Vec::with_capacity(formulas.len());
-        for chunk in formulas.chunks(model::CHUNK) {
-            self.score_chunk(chunk, &mut results);
-        }
-        results
+        self.score_as(formulas, |score| score)
     }
 
-    fn score_chunk(
+    /// As [`Self::score`], with each answer wrapped as it is made, which spares a copy of it.
+    pub fn score_as<T>(
         &self,
         formulas: &[&str],
-        results: &mut Vec<Result<CompositionScore, InputError>>,
-    ) {
-        let parsed: Vec<_> = formulas.iter().map(|text| formula::parse(text)).collect();
-        let mut reduced = Vec::with_capacity(formulas.len());
-        reduced.extend(parsed.iter().flatten().map(|parsed| parsed.composition.reduced()));
-        let scores = self.model.synthesizability(&reduced);
-        let mut answer = self.answers(reduced, scores);
-        results.extend(parsed.into_iter().map(|parsed| Ok(answer(parsed?))));
+        wrap: impl Fn(CompositionScore) -> T,
+    ) -> Vec<Result<T, InputError>> {
+        let mut results = Vec::with_capacity(formulas.len());
+        for chunk in formulas.chunks(model::CHUNK) {
+            let parsed: Vec<_> = chunk.iter().map(|text| formula::parse(text)).collect();
+            let mut reduced = Vec::with_capacity(chunk.len());
+            reduced.extend(parsed.iter().flatten().map(|parsed| parsed.composition.reduced()));
+            let scores = self.model.synthesizability(&reduced);
+            let mut answer = self.answers(reduced, scores);
+            results.extend(parsed.into_iter().map(|parsed| Ok(wrap(answer(parsed?)))));
+        }
+        results
     }
 
     /// Gives the answer for each of these compositions in turn, when handed it as it was typed.
@@ -118,6 +119,9 @@ impl CompositionScorer<'_> {
         scores: Vec<f64>,
     ) -> impl FnMut(Parsed) -> CompositionScore {
         let asked = |part| self.include.contains(&part);
+        if let Some(known) = self.catalogue.catalogue() {
+            reduced.iter().for_each(|one| known.prefetch(one));
+        }
         let hull = self.hull.filter(|_| asked(Include::Ehull));
         let mut stabilities = hull.map(|hull| hull.stability(&reduced).into_iter());
         let mut embeddings =

@@ -1,5 +1,6 @@
 //! The inputs that come from a formula alone, shared by `synthnn-plus` and the hull regressor.
 
+use smallvec::SmallVec;
 use synthscore_chem::{
     charge::summary::{ChargeSummary, presence},
     composition::Reduced,
@@ -38,29 +39,32 @@ pub fn describe(
 ) {
     let counts = composition.counts();
     let per_atom = (composition.atoms() as f32).recip();
-    let fractions = counts.iter().map(|&(element, count)| (element, count as f32 * per_atom));
-    let present: f32 = fractions.clone().map(|(_, fraction)| presence(fraction)).sum();
-    let mut mean = [0.0; PROPERTIES];
-    for (element, fraction) in fractions.clone() {
+    let (mut present, mut mean) = (0.0, [0.0; PROPERTIES]);
+    // What each element is to the others.
+    let mut seen = SmallVec::<[[(u32, f32); 2]; 8]>::new();
+    for &(element, count) in counts {
+        let fraction = count as f32 * per_atom;
+        present += presence(fraction);
         mean.iter_mut().zip(properties(element)).for_each(|(mean, own)| *mean += fraction * own);
+        let inputs = [OTHERS + element.index(), OTHER_FAMILIES + family(element)];
+        seen.push([(inputs[0] as u32, fraction.sqrt()), (inputs[1] as u32, fraction.sqrt())]);
     }
-    let (mut atoms, mut ones) = (0.0, 0.0);
+    let (mut atoms, mut ones, seen) = (0.0, 0.0, &seen[..]);
     let charge = ChargeSummary::new(composition);
-    for (slot, (&(element, count), ion)) in
-        counts.iter().zip(charge.by_element(composition)).enumerate()
-    {
+    for (slot, &(element, count)) in counts.iter().enumerate() {
         let (fraction, count) = (count as f32 * per_atom, nominal(slot));
         (atoms, ones) = (atoms + count as f32, ones + f32::from(count == 1));
         batch.dense(&properties(element));
         batch.dense(&mean);
         batch.dense(&[3.0 * fraction, presence(fraction), size(count as f32)]);
-        batch.dense(&ion);
-        batch.sparse(OWN + element.index(), 1.0);
-        batch.sparse(OWN_FAMILY + family(element), 1.0);
-        batch.sparse(COUNT + (count as usize).min(COUNTS - 1), 1.0);
-        for (other, fraction) in fractions.clone().filter(|&(other, _)| other != element) {
-            batch.sparse(OTHERS + other.index(), fraction.sqrt());
-            batch.sparse(OTHER_FAMILIES + family(other), fraction.sqrt());
+        batch.dense(&charge.of_slot(slot));
+        batch.sparse_list(&[
+            ((OWN + element.index()) as u32, 1.0),
+            ((OWN_FAMILY + family(element)) as u32, 1.0),
+            (COUNT as u32 + count.min(COUNTS as u32 - 1), 1.0),
+        ]);
+        for other in 1..seen.len() {
+            batch.sparse_list(&seen[other - usize::from(other <= slot)]);
         }
         more(slot, batch);
         batch.end_member(presence(fraction) / present);
@@ -76,6 +80,7 @@ fn size(count: f32) -> f32 {
 }
 
 /// A quick, piecewise-linear `log2(1 + x) / 3`.
+#[inline(always)]
 pub fn squash(x: f32) -> f32 {
     ((1.0 + x).to_bits() - 1f32.to_bits()) as i32 as f32 / (3 << 23) as f32
 }

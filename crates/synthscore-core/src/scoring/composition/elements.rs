@@ -2,7 +2,7 @@
 //!
 //! Trained models depend on these tables, so a change to them needs new recipes.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::LazyLock};
 
 use synthscore_chem::{charge::is_metal, element::Element};
 
@@ -73,11 +73,18 @@ const fn family_of(atomic_number: usize) -> u8 {
 }
 
 /// Electronegativity, radius, atomic number and metallic character, each scaled to about ±1.
+#[inline]
 pub fn properties(element: Element) -> [f32; PROPERTIES] {
-    [
-        element.electronegativity() - 2.0,
-        (f32::from(RADII[element.index()]) - 140.0) / 40.0,
-        (f32::from(element.number()) - 40.0) / 30.0,
-        f32::from(is_metal(element)),
-    ]
+    static TABLE: LazyLock<Vec<[f32; PROPERTIES]>> = LazyLock::new(|| {
+        let scaled = |element: Element| {
+            [
+                element.electronegativity() - 2.0,
+                (f32::from(RADII[element.index()]) - 140.0) / 40.0,
+                (f32::from(element.number()) - 40.0) / 30.0,
+                f32::from(is_metal(element)),
+            ]
+        };
+        Element::all().map(scaled).collect()
+    });
+    TABLE[element.index()]
 }

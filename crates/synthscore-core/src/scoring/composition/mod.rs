@@ -11,6 +11,7 @@ pub mod plus;
 pub mod published;
 pub(crate) mod synthnn;
 pub(crate) mod synthnn_plus;
+mod table;
 #[cfg(test)]
 mod tests;
 

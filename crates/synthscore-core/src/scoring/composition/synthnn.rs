@@ -7,7 +7,7 @@ use synthscore_chem::{
 };
 
 use super::{
-    model::{PURE_ELEMENT, Predictor},
+    model::{CHUNK, PURE_ELEMENT, Predictor},
     plus::odds::chances,
 };
 use crate::ml::{
@@ -50,7 +50,7 @@ impl Predictor for Synthnn {
 }
 
 pub fn atomic_fractions<'a>(compositions: impl IntoIterator<Item = &'a Reduced>) -> Batch {
-    let mut batch = Batch::default();
+    let mut batch = Batch::with_capacity(CHUNK, 0);
     for composition in compositions {
         batch.push(&[], composition.fractions().map(|(element, x)| (element.index(), x as f32)));
     }

@@ -19,6 +19,7 @@ use super::{
     plus::{
         catalogue::Catalogue,
         compound::{CompoundModel, may_be_compound},
+        context,
     },
 };
 use crate::ml::{
@@ -136,7 +137,7 @@ impl SynthnnPlus {
 
     /// Each reading of a composition with its score as a mixture, the best first.
     fn ranked<'a>(&self, composition: &'a Reduced) -> Vec<(f32, Layout<'a>)> {
-        let layouts: Vec<_> = self.mixtures.reader().layouts(composition).collect();
+        let layouts = self.mixtures.reader().layouts(composition);
         let judged = self.mixtures.judge(&layouts).into_iter().zip(layouts);
         let mut ranked: Vec<_> =
             judged.map(|(score, one)| (score * one.reading.weight, one)).collect();
@@ -151,9 +152,7 @@ impl SynthnnPlus {
         let best = self.ranked(composition).into_iter().next().filter(|_| !is_listed);
         if let Some((_, layout)) = best.filter(|b| b.0 >= MIXTURE || !may_be_compound(composition))
         {
-            layout.each_end_member(&mut |chosen, share| {
-                members.push((layout.formula(chosen), share))
-            });
+            members.extend(layout.end_members.iter().map(|one| (layout.formula(one), one.share)));
         }
         if members.is_empty() { vec![(composition.clone(), 1.0)] } else { members }
     }
@@ -170,21 +169,18 @@ impl Predictor for SynthnnPlus {
     }
 
     fn scores(&self, compositions: &[Reduced]) -> Vec<f64> {
-        let listed = |one: &Reduced| self.mixtures.known.score(one.counts());
-        let listed: Vec<_> = compositions.iter().map(listed).collect();
-        let (mut layouts, mut spans) = (Vec::with_capacity(2 * listed.len()), Vec::new());
-        for (composition, listed) in compositions.iter().zip(&listed) {
-            let start = layouts.len();
-            if listed.is_none() {
-                layouts.extend(self.mixtures.reader().layouts(composition));
-            }
-            spans.push(start..layouts.len());
-        }
+        let known = &self.mixtures.known;
+        compositions.iter().for_each(|one| known.prefetch_score(context::whole(one.counts())));
+        let listed: Vec<_> = compositions.iter().map(|one| known.score(one.counts())).collect();
+        let (rows, unlisted): (Vec<_>, Vec<_>) =
+            compositions.iter().enumerate().filter(|&(row, _)| listed[row].is_none()).unzip();
+        let (layouts, ends) = self.mixtures.reader().layouts_of_all(&unlisted);
         let (judged, mut cones) = (self.mixtures.judge(&layouts), Vec::with_capacity(listed.len()));
-        let mut scores = Vec::with_capacity(listed.len());
-        for ((row, listed), span) in compositions.iter().enumerate().zip(listed).zip(spans) {
-            let settle = || self.settle(row, &layouts[span.clone()], &judged[span], &mut cones);
-            scores.push(f64::from(listed.unwrap_or_else(settle)));
+        let mut scores: Vec<f64> = listed.iter().map(|score| score.unwrap_or(0.0).into()).collect();
+        let mut start = 0;
+        for (row, end) in rows.into_iter().zip(unlisted).zip(ends) {
+            let (layouts, judged) = (&layouts[start..end], &judged[start..end]);
+            (scores[row.0], start) = (self.settle(row, layouts, judged, &mut cones).into(), end);
         }
         let tips = self.compounds.scores(cones.iter().map(|cone| &*cone.tip));
         for (cone, tip) in cones.iter().zip(tips) {

@@ -198,7 +198,7 @@ impl Examples<'_> {
         let (mut batch, mut kinds) = (SetBatch::default(), Vec::new());
         for (count, kind, source, change) in BATCH {
             for example in (0..count).filter_map(|_| self.example(source, change, rng)) {
-                self.precedents.push(&example, &mut batch);
+                self.precedents.push(std::iter::once(&example), &mut batch);
                 kinds.push(kind);
             }
         }

@@ -169,7 +169,7 @@ impl Examples<'_> {
         let (mut batch, mut labels) = (Batch::default(), Labels::default());
         for (count, source, change) in BATCH {
             for (row, label) in (0..count).filter_map(|_| self.example(source, change, rng)) {
-                let (start, layouts) = (batch.len(), self.reader.layouts(&row).collect::<Vec<_>>());
+                let (start, layouts) = (batch.len(), self.reader.layouts(&row));
                 if label == 0.0 && layouts.iter().any(|layout| self.is_solution(layout)) {
                     continue;
                 }

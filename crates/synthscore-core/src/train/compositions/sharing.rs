@@ -18,7 +18,7 @@ impl Sharing {
             let reader = Reader { known, exchanges: &before.exchanges(catalogue, |_| true) };
             let mut extents = FxHashMap::<_, f32>::default();
             for row in rows {
-                let Some(layout) = reader.layouts(row).next() else { continue };
+                let Some(layout) = reader.layouts(row).into_iter().next() else { continue };
                 layout.each_mix(|mix| {
                     let [a, b] = mix.elements;
                     let extent = extents.entry((system(row), [a.min(b), a.max(b)])).or_default();

@@ -6,7 +6,6 @@ use super::{
     layout::{Layout, Mix},
     rules::{Mixing, are_covalent_neighbours},
 };
-use crate::scoring::composition::plus::context;
 
 /// So near to 1 that no compound on such a line stands more than 0.14 above its neighbours.
 pub const FLOOR: f32 = 0.86;
@@ -27,14 +26,9 @@ pub fn floor(layout: &Layout, known: &Known, exchanges: &Exchanges) -> f32 {
         }
     });
     if floor > 0.0 {
-        layout.each_end_member(&mut |chosen, share| {
-            let sites = chosen.iter().zip(&layout.host);
-            let parts =
-                sites.map(|(&slot, site)| context::part(layout.counts[slot].0.index(), site.1));
-            if known.score_by_hash(parts.fold(0, u64::wrapping_add)).is_none() {
-                floor -= 12.0 * share;
-            }
-        });
+        let unknown =
+            layout.end_members.iter().filter(|one| known.score_by_hash(one.hash).is_none());
+        unknown.for_each(|member| floor -= 12.0 * member.share);
     }
     floor.max(0.0)
 }

@@ -1,13 +1,12 @@
 //! The inputs of the network that judges a reading. Each is continuous in the amounts.
 
-use smallvec::SmallVec;
 use synthscore_chem::{charge::is_metal, element::Element};
 
 use super::{
     exchange::Exchanges,
     ions::Charges,
     known::Known,
-    layout::{Layout, Mix},
+    layout::{EndMember, Layout, Mix},
     rules::Mixing,
     search::{MAX_ELEMENTS, slots},
     sizes::{Mismatch, atomic_radius},
@@ -17,7 +16,6 @@ use crate::{
     scoring::composition::{
         describe::squash,
         elements::{FAMILIES, family},
-        plus::context::{family_part, part},
     },
 };
 
@@ -36,24 +34,16 @@ const EXCESS: usize = VACANT + Element::COUNT;
 const FAMILY_PAIRS: usize = EXCESS + Element::COUNT;
 pub const SPARSE: usize = FAMILY_PAIRS + FAMILIES * (FAMILIES + 1) / 2;
 
-type Sparse = SmallVec<[(usize, f32); 48]>;
-
 pub fn push(layout: &Layout, known: &Known, exchanges: &Exchanges, batch: &mut Batch) {
-    let sparse = &mut Sparse::new();
-    let mut dense = [0.0; DENSE];
-    let mut rest = &mut dense[..];
-    for block in [
-        mixing(layout, exchanges, sparse).as_flattened(),
-        &hosts(layout, known),
-        &leftover(layout, sparse),
-        &charge(layout),
-        &overall(layout, sparse),
-    ] {
-        let own;
-        (own, rest) = rest.split_at_mut(block.len());
-        own.copy_from_slice(block);
-    }
-    batch.push(&dense, sparse.iter().copied());
+    let mixing = mixing(layout, exchanges, batch);
+    batch.dense(mixing.as_flattened());
+    batch.dense(&hosts(layout, known));
+    let leftover = leftover(layout, batch);
+    batch.dense(&leftover);
+    batch.dense(&charge(layout));
+    let overall = overall(layout, batch);
+    batch.dense(&overall);
+    batch.end_row();
 }
 
 /// Rises from 0 towards 1, and is halfway at `half`.
@@ -64,7 +54,7 @@ fn level(amount: f32, half: f32) -> f32 {
 
 /// What the elements on each site make of each other, weighted by the share of the site that is
 /// mixed, by the share of all atoms, and so that a dopant counts too.
-fn mixing(layout: &Layout, exchanges: &Exchanges, sparse: &mut Sparse) -> [[f32; PAIR]; 3] {
+fn mixing(layout: &Layout, exchanges: &Exchanges, batch: &mut Batch) -> [[f32; PAIR]; 3] {
     let mut sums = [[0.0; PAIR]; 3];
     layout.each_mix(|Mix { elements: [a, b], site, extent }| {
         let (exchange, mismatch) = (exchanges.of(a, b), Mismatch::of(a, b));
@@ -93,35 +83,26 @@ fn mixing(layout: &Layout, exchanges: &Exchanges, sparse: &mut Sparse) -> [[f32;
             sums.iter_mut().zip(pair).for_each(|(sum, value)| *sum += weight * value);
         }
         let (low, high) = (family(a).min(family(b)), family(a).max(family(b)));
-        sparse.push((FAMILY_PAIRS + high * (high + 1) / 2 + low, 1.5 * weights[2]));
+        batch.sparse(FAMILY_PAIRS + high * (high + 1) / 2 + low, 1.5 * weights[2]);
     });
     sums
 }
 
 /// How much of the reading is made of known compounds, or of ones like them.
 fn hosts(layout: &Layout, known: &Known) -> [f32; HOSTS] {
-    let (mut parts, mut families) = ([0; MAX_ELEMENTS], [0; MAX_ELEMENTS]);
-    for (site, &(_, count)) in layout.sites.iter().zip(&layout.host) {
-        for slot in slots(site.members) {
-            let element = layout.counts[slot].0;
-            (parts[slot], families[slot]) =
-                (part(element.index(), count), family_part(element, count));
-        }
-    }
     let (mut support, mut doubt, mut kin, mut largest) = (0.0, 0.0, 0.0, 0.0f32);
     // For each element, the most of its site that one known end member accounts for.
     let mut backed = [0.0f32; MAX_ELEMENTS];
-    layout.each_end_member(&mut |chosen, share| {
-        let hash =
-            |parts: &[u64]| chosen.iter().map(|&slot| parts[slot]).fold(0, u64::wrapping_add);
-        let Some(score) = known.score_by_hash(hash(&parts)) else {
-            return kin += share * squash(2.0 * known.kin(hash(&families)));
+    for &EndMember { slots: chosen, share, hash, families } in &layout.end_members {
+        let Some(score) = known.score_by_hash(hash) else {
+            kin += share * squash(2.0 * known.kin(families));
+            continue;
         };
-        let most = chosen.iter().map(|&slot| layout.occupancies[slot]).fold(1.0, f32::min);
-        chosen.iter().for_each(|&slot| backed[slot] = backed[slot].max(most));
+        let most = slots(chosen).map(|slot| layout.occupancies[slot]).fold(1.0, f32::min);
+        slots(chosen).for_each(|slot| backed[slot] = backed[slot].max(most));
         (support, doubt) = (support + share, doubt + share * (1.0 - score));
         largest = largest.max(most);
-    });
+    }
     let unbacked = (0..layout.counts.len()).map(|slot| layout.occupancies[slot] - backed[slot]);
     let atoms: u32 = layout.host.iter().map(|site| site.1).sum();
     [
@@ -138,7 +119,7 @@ fn hosts(layout: &Layout, known: &Known) -> [f32; HOSTS] {
 }
 
 /// The vacancies, the atoms that no site has room for, and the additions.
-fn leftover(layout: &Layout, sparse: &mut Sparse) -> [f32; LEFTOVER] {
+fn leftover(layout: &Layout, batch: &mut Batch) -> [f32; LEFTOVER] {
     let (mut sums, mut largest) = ([0.0; 4], [0.0f32; 2]);
     for (at, site) in layout.sites.iter().enumerate().filter(|site| site.1.excess.abs() > 1e-5) {
         let (over, amount) = (usize::from(site.excess > 0.0), site.excess.abs());
@@ -146,13 +127,13 @@ fn leftover(layout: &Layout, sparse: &mut Sparse) -> [f32; LEFTOVER] {
         largest[over] = largest[over].max(amount);
         for slot in slots(site.members) {
             let input = [VACANT, EXCESS][over] + layout.counts[slot].0.index();
-            sparse.push((input, 3.0 * level(amount, 0.2) * layout.occupancies[slot]));
+            batch.sparse(input, 3.0 * level(amount, 0.2) * layout.occupancies[slot]);
         }
     }
     let mut bulk = 0.0;
     for slot in slots(layout.additions) {
         let (element, fraction) = (layout.counts[slot].0, layout.fractions[slot]);
-        sparse.push((EXCESS + element.index(), 3.0 * level(fraction, 0.05)));
+        batch.sparse(EXCESS + element.index(), 3.0 * level(fraction, 0.05));
         bulk += fraction * atomic_radius(element).powi(2);
     }
     let antisites: f32 = layout.antisites.iter().map(|mix| mix.extent).sum();
@@ -173,15 +154,15 @@ fn charge(layout: &Layout) -> [f32; CHARGE] {
 }
 
 /// What the elements are like, wherever they sit.
-fn overall(layout: &Layout, sparse: &mut Sparse) -> [f32; OVERALL] {
+fn overall(layout: &Layout, batch: &mut Batch) -> [f32; OVERALL] {
     let (mut metals, mut mean, mut square, mut heat, mut purity) = (0.0, 0.0, 0.0, 0.0, 0.0);
     for (slot, &(element, _)) in layout.counts.iter().enumerate() {
         let (fraction, occupancy) = (layout.fractions[slot], layout.occupancies[slot]);
         // An element counts by its share of its site, so that an end member's shows in full.
-        sparse.push((PRESENT + element.index(), occupancy + 2.0 * fraction));
+        batch.sparse(PRESENT + element.index(), occupancy + 2.0 * fraction);
         if occupancy > 0.0 && occupancy < 1.0 {
             let mixed = level(4.0 * occupancy * (1.0 - occupancy), 0.4);
-            sparse.push((MIXED + element.index(), 1.5 * mixed));
+            batch.sparse(MIXED + element.index(), 1.5 * mixed);
         }
         let electronegativity = element.electronegativity() - 2.0;
         metals += fraction * f32::from(is_metal(element));

@@ -1,5 +1,7 @@
 //! What a reading says of each site: who sits on it, and what is left over.
 
+use std::hint::select_unpredictable;
+
 use smallvec::SmallVec;
 use synthscore_chem::{charge::is_metal, composition::Reduced, element::Element};
 
@@ -12,7 +14,7 @@ use super::{
 };
 use crate::scoring::composition::{
     elements::{HALOGENS, TRANSITION_METALS, family},
-    plus::context::Counts,
+    plus::context::{Counts, family_part, part},
 };
 
 /// End members with less than this share are left out, which also bounds their number.
@@ -41,6 +43,18 @@ pub struct Mix {
     pub extent: f32,
 }
 
+/// One way to give every site to one of its elements.
+#[derive(Clone, Copy)]
+pub struct EndMember {
+    /// The slots that it takes, as bits.
+    pub slots: u16,
+    /// The share that it would have if the sites were filled at random.
+    pub share: f32,
+    /// The hash of its counts, and the same with families in place of its elements.
+    pub hash: u64,
+    pub families: u64,
+}
+
 pub struct Layout<'a> {
     pub counts: &'a Counts,
     pub reading: Reading,
@@ -55,23 +69,28 @@ pub struct Layout<'a> {
     pub unit: f32,
     /// The slots that are added between the sites, as bits.
     pub additions: u16,
+    /// The sites that several elements share, as bits.
+    mixed: u16,
     /// Elements that overflow onto the site of another that is short.
     pub antisites: SmallVec<[Mix; 2]>,
     /// The largest share of a site that is vacant, over-full or taken by an overflow.
     pub misfit: f32,
+    pub end_members: SmallVec<[EndMember; 4]>,
 }
 
 impl<'a> Layout<'a> {
     pub fn new(composition: &'a Reduced, reading: &Reading, exchanges: &Exchanges) -> Self {
         let (counts, per_atom) = (composition.counts(), (composition.atoms() as f32).recip());
-        let sizes = reading.counts.iter().take_while(|&&count| count > 0).map(|&n| u32::from(n));
-        let atoms = sizes.clone().sum::<u32>() as f32;
-        let site = |count| Site { share: count as f32 / atoms, ..Site::default() };
-        let mut sites: SmallVec<[Site; MAX_SITES + 1]> = sizes.clone().map(site).collect();
-        let mut host: SmallVec<[_; MAX_SITES + 1]> =
-            sizes.map(|count| (Element::H, count)).collect();
+        let len = reading.counts.iter().filter(|&&count| count > 0).count();
+        let atoms = reading.counts.iter().map(|&count| u32::from(count)).sum::<u32>() as f32;
+        let (mut sites, mut host) =
+            ([Site::default(); MAX_SITES + 1], [(Element::H, 0); MAX_SITES + 1]);
+        for (site, &count) in reading.counts.iter().enumerate() {
+            (sites[site].share, host[site].1) = (f32::from(count) / atoms, count.into());
+        }
         let (mut fractions, mut occupancies) = ([0.0; MAX_ELEMENTS], [0.0; MAX_ELEMENTS]);
-        let (mut fills, mut most, mut additions) = ([0.0; MAX_SITES + 1], [0; MAX_SITES + 1], 0);
+        let (mut fills, mut most) = ([0.0; MAX_SITES + 1], [0; MAX_SITES + 1]);
+        let (mut additions, mut mixed) = (0, 0);
         for (slot, &(element, count)) in counts.iter().enumerate() {
             fractions[slot] = count as f32 * per_atom;
             if reading.site_of[slot] == NO_SITE {
@@ -79,43 +98,50 @@ impl<'a> Layout<'a> {
                 continue;
             }
             let site = usize::from(reading.site_of[slot]);
+            mixed |= u16::from(sites[site].members != 0) << site;
             sites[site].members |= 1 << slot;
             fills[site] += fractions[slot];
-            if count > most[site] {
-                (most[site], host[site].0) = (count, element);
-            }
+            host[site].0 = select_unpredictable(count > most[site], element, host[site].0);
+            most[site] = most[site].max(count);
         }
-        for (site, fill) in sites.iter().zip(fills) {
-            slots(site.members).for_each(|slot| occupancies[slot] = fractions[slot] / fill);
+        for slot in slots(!additions & u16::MAX >> (MAX_ELEMENTS - counts.len())) {
+            occupancies[slot] = fractions[slot] / fills[usize::from(reading.site_of[slot])];
         }
         let filled: f32 = fills.iter().sum();
-        sites
-            .iter_mut()
-            .zip(fills)
-            .for_each(|(site, fill)| site.excess = fill / filled - site.share);
+        for (site, fill) in sites.iter_mut().zip(fills) {
+            site.excess = fill / filled - site.share;
+        }
         let mut layout = Self {
             counts,
             reading: *reading,
             fractions,
             occupancies,
-            sites,
-            bonding: Bonding::of(&host),
-            host,
+            sites: SmallVec::from_buf_and_len(sites, len),
+            bonding: Bonding::of(&host[..len]),
+            host: SmallVec::from_buf_and_len(host, len),
             unit: atoms / filled,
             additions,
+            mixed,
             antisites: SmallVec::new(),
             misfit: 0.0,
+            end_members: SmallVec::new(),
         };
         layout.overflow(exchanges);
         layout.rescale();
+        layout.list_end_members();
         layout
     }
 
     /// Fills short sites from over-full ones whose elements are alike, as in Li1.2Mn0.8O2.
     fn overflow(&mut self, exchanges: &Exchanges) {
         let sites = &mut self.sites[..];
-        for from in 0..sites.len() {
-            for to in 0..sites.len() {
+        let (mut over, mut short) = (0, 0);
+        for (at, site) in sites.iter().enumerate() {
+            over |= u16::from(site.excess > 0.0) << at;
+            short |= u16::from(site.excess < -1e-6) << at;
+        }
+        for from in slots(if short == 0 { 0 } else { over }) {
+            for to in slots(short) {
                 let moved = sites[from].excess.min(-sites[to].excess);
                 let elements = [self.host[from].0, self.host[to].0];
                 if moved > 1e-6 && exchanges.of(elements[0], elements[1]).cost < ALIKE {
@@ -134,11 +160,12 @@ impl<'a> Layout<'a> {
     fn rescale(&mut self) {
         let sites = &mut self.sites[..];
         sites.iter_mut().for_each(|site| site.excess /= site.share);
-        let fuller = |than: f32| -> f32 {
-            sites.iter().filter(|site| site.excess >= than).map(|site| site.share).sum()
-        };
-        let levels = sites.iter().map(|site| site.excess).filter(|&excess| fuller(excess) > 0.3);
-        let full = 1.0 + levels.fold(-0.9, f32::max);
+        let mut full = -0.9f32;
+        for level in sites.iter().map(|site| site.excess) {
+            let fuller = sites.iter().map(|site| site.share * f32::from(site.excess >= level));
+            full = full.max(if fuller.sum::<f32>() > 0.3 { level } else { full });
+        }
+        let full = 1.0 + full;
         for site in sites {
             site.excess = (1.0 + site.excess) / full - 1.0;
             self.misfit = self.misfit.max(site.excess.abs());
@@ -157,12 +184,14 @@ impl<'a> Layout<'a> {
     /// How much a misfit counts. It is under 1 for the binaries of transition metals that are
     /// known for their ranges: those with holes for H, C or N, and those that change valence.
     fn stiffness(&self) -> f32 {
-        let &[first, second] = &self.host[..] else { return 1.0 };
+        let (&[first, second], true) = (&self.host[..], self.misfit > 0.0) else { return 1.0 };
         let site = usize::from(is_metal(first.0));
         let [other, metal] = if site == 0 { [first.0, second.0] } else { [second.0, first.0] };
         if !TRANSITION_METALS.contains(&family(metal)) {
             1.0
-        } else if matches!(other.symbol(), "H" | "C" | "N") && self.sites[site].excess < 0.0 {
+        } else if [Element::H, Element::C, Element::N].contains(&other)
+            && self.sites[site].excess < 0.0
+        {
             INTERSTITIAL
         } else if self.bonding.ionicity > 0.5
             && !HALOGENS.contains(&family(other))
@@ -199,8 +228,9 @@ impl<'a> Layout<'a> {
     /// Every two elements that share a site.
     #[inline]
     pub fn each_mix(&self, mut visit: impl FnMut(Mix)) {
-        for (site, &Site { members, .. }) in self.sites.iter().enumerate() {
-            for a in slots(members) {
+        for site in slots(self.mixed) {
+            let members = self.sites[site].members;
+            for a in slots(members & (members - 1)) {
                 for b in slots(members & ((1 << a) - 1)) {
                     let extent = 4.0 * self.occupancies[a] * self.occupancies[b];
                     visit(Mix { elements: [self.counts[a].0, self.counts[b].0], site, extent });
@@ -217,33 +247,45 @@ impl<'a> Layout<'a> {
         related
     }
 
-    /// Visits each way to give every site to one of its elements: the slot on each site, and the
-    /// share that it would have if the sites were filled at random.
-    #[inline]
-    pub fn each_end_member(&self, visit: &mut impl FnMut(&[usize], f32)) {
-        self.choose(&mut [0; MAX_SITES + 1], 0, 1.0, visit);
+    fn list_end_members(&mut self) {
+        let none = EndMember { slots: 0, share: 1.0, hash: 0, families: 0 };
+        let alone = |site: &Site| if site.members.is_power_of_two() { site.members } else { 0 };
+        let alone = self.sites.iter().map(alone).sum();
+        self.choose(slots(alone).fold(none, |member, slot| self.with(member, slot)), self.mixed);
     }
 
-    fn choose(
-        &self,
-        chosen: &mut [usize; MAX_SITES + 1],
-        site: usize,
-        share: f32,
-        visit: &mut impl FnMut(&[usize], f32),
-    ) {
-        let Some(&Site { members, .. }) = self.sites.get(site) else {
-            return visit(&chosen[..site], share);
-        };
-        for slot in slots(members).filter(|&slot| share * self.occupancies[slot] >= TRACE) {
-            chosen[site] = slot;
-            self.choose(chosen, site + 1, share * self.occupancies[slot], visit);
+    /// Completes an end member in each way, by filling the sites whose bits are set in `left`.
+    fn choose(&mut self, member: EndMember, left: u16) {
+        let site = slots(left).next();
+        let Some(site) = site else { return self.end_members.push(member) };
+        for slot in slots(self.sites[site].members) {
+            match (self.with(member, slot), left & (left - 1)) {
+                (member, _) if member.share < TRACE => {}
+                (member, 0) => self.end_members.push(member),
+                (member, left) => self.choose(member, left),
+            }
         }
     }
 
-    /// The formula of an end member.
-    pub fn formula(&self, chosen: &[usize]) -> Reduced {
-        let sites = chosen.iter().zip(&self.host);
-        Reduced::from_counts(sites.map(|(&slot, site)| (self.counts[slot].0, site.1)))
+    /// The element in a slot, with the count of its site.
+    #[inline]
+    fn on_its_site(&self, slot: usize) -> (Element, u32) {
+        (self.counts[slot].0, self.reading.counts[usize::from(self.reading.site_of[slot])].into())
+    }
+
+    #[inline(always)]
+    fn with(&self, member: EndMember, slot: usize) -> EndMember {
+        let (element, count) = self.on_its_site(slot);
+        EndMember {
+            slots: member.slots | 1 << slot,
+            share: member.share * self.occupancies[slot],
+            hash: member.hash.wrapping_add(part(element.index(), count)),
+            families: member.families.wrapping_add(family_part(element, count)),
+        }
+    }
+
+    pub fn formula(&self, member: &EndMember) -> Reduced {
+        Reduced::from_counts(slots(member.slots).map(|slot| self.on_its_site(slot)))
     }
 
     /// The ordered compound of `cells` formula units that is nearest, such as Sr2FeMoO6 on the

@@ -18,19 +18,24 @@ pub mod valence;
 use serde::{Deserialize, Serialize};
 use synthscore_chem::composition::Reduced;
 
+use super::{plus::context::Counts, table::prefetch};
 use crate::ml::{
     artifact::ArtifactError,
     network::{Batch, Network, sigmoid},
 };
 use exchange::Exchanges;
 use floor::{FLOOR, floor};
-use known::Known;
+use known::{Known, MAX_SITES, Systems};
 use layout::Layout;
+use sizes::Mismatch;
 
 /// Spreads the log-odds, so that a mixture that only a rule speaks for clearly passes.
 const SHARPNESS: f32 = 2.0;
 /// Most ratios of like metals can be melted together, so they rank under a likely new compound.
 const METALLIC_CEILING: f32 = 0.88;
+
+/// So many layouts ahead, end members start to come from memory.
+const AHEAD: usize = 3;
 
 /// All that it takes to read a composition.
 #[derive(Clone, Copy)]
@@ -40,9 +45,49 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub fn layouts(self, composition: &Reduced) -> impl Iterator<Item = Layout<'_>> {
-        let readings = search::readings(composition, self.known, self.exchanges).into_iter();
-        readings.map(move |reading| Layout::new(composition, &reading, self.exchanges))
+    pub fn layouts(self, composition: &Reduced) -> Vec<Layout<'_>> {
+        let mut layouts = Vec::new();
+        self.add_layouts(composition, &self.known.systems(composition.counts()), &mut layouts);
+        layouts
+    }
+
+    /// The layouts of all the compositions, and where those of each end.
+    pub fn layouts_of_all<'a>(self, compositions: &[&'a Reduced]) -> (Vec<Layout<'a>>, Vec<usize>) {
+        let mut layouts = Vec::with_capacity(3 * compositions.len());
+        // What the next two compositions read comes from memory while this one is worked on.
+        let systems = |at: usize| {
+            compositions.get(at + 1).inspect(|next| self.known.prefetch_systems(next.counts()));
+            let counts = compositions.get(at)?.counts();
+            self.prefetch_pairs(counts);
+            Some(self.known.systems(counts))
+        };
+        let (mut ends, mut next) = (Vec::with_capacity(compositions.len()), systems(0));
+        while let Some(own) = std::mem::replace(&mut next, systems(ends.len() + 1)) {
+            self.add_layouts(compositions[ends.len()], &own, &mut layouts);
+            ends.push(layouts.len());
+        }
+        (layouts, ends)
+    }
+
+    fn prefetch_pairs(self, counts: &Counts) {
+        for (slot, &(a, _)) in counts.iter().enumerate().take(MAX_SITES) {
+            for &(b, _) in &counts[..slot] {
+                prefetch(Mismatch::of(a, b));
+                prefetch(self.exchanges.of(a, b));
+                prefetch(self.exchanges.of(b, a));
+            }
+        }
+    }
+
+    fn add_layouts<'a>(
+        self,
+        composition: &'a Reduced,
+        systems: &Systems,
+        all: &mut Vec<Layout<'a>>,
+    ) {
+        for reading in &search::readings(composition, systems, self.exchanges) {
+            all.push(Layout::new(composition, reading, self.exchanges));
+        }
     }
 
     pub fn push(self, layout: &Layout, batch: &mut Batch) {
@@ -72,7 +117,17 @@ impl MixtureModel {
     /// The score of each reading.
     pub fn judge(&self, layouts: &[Layout]) -> Vec<f32> {
         let mut batch = Batch::with_capacity(layouts.len(), inputs::DENSE);
-        layouts.iter().for_each(|layout| self.reader().push(layout, &mut batch));
+        let prefetch = |layout: &Layout| {
+            for member in &layout.end_members {
+                self.known.prefetch_score(member.hash);
+                self.known.prefetch_kin(member.families);
+            }
+        };
+        layouts.iter().take(AHEAD).for_each(prefetch);
+        for (at, layout) in layouts.iter().enumerate() {
+            layouts.get(at + AHEAD).into_iter().for_each(prefetch);
+            self.reader().push(layout, &mut batch);
+        }
         let pass = self.network.forward(&batch);
         let score = |(&logit, layout): (&f32, &Layout)| {
             let ceiling = if layout.bonding.ionicity > 0.5 { 1.0 } else { METALLIC_CEILING };

@@ -105,7 +105,7 @@ pub fn splits(composition: &Reduced, known: &Known, exchanges: &Exchanges) -> bo
             let gap = Mismatch::of(a, b);
             let system = system_part(a).wrapping_add(system_part(b));
             alloy_mixing(a, b, exchanges.of(a, b), gap) == Some(Mixing::Immiscible)
-                && (gap.heat > 7.0 || known.hosts(system, 2).next().is_none())
+                && (gap.heat > 7.0 || known.hosts(system, 2).len == 0)
         }
         [a, b, c] => [[a, b, c], [b, c, a]].into_iter().any(|[(a, some), (b, more), other]| {
             let is_anion = other.0 != c.0;

@@ -4,12 +4,13 @@
 //! A reading's cost is about the share of atoms that must change, weighted by how strangely. Costs
 //! are continuous in the amounts, and a reading fades out before the search would lose it.
 
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use smallvec::SmallVec;
-use synthscore_chem::composition::Reduced;
+use synthscore_chem::{composition::Reduced, element::Elements};
 
 use super::{
     exchange::{ALIKE, Exchanges},
-    known::{Known, MAX_SITES, system_part},
+    known::{Hosts, LANES, MAX_SITES, Systems},
 };
 
 /// A formula of more elements has no reading.
@@ -24,14 +25,16 @@ const MAX_COST: f32 = 0.08;
 const WINDOW: f32 = 0.03;
 /// What a host costs for not being known.
 const UNLISTED: f32 = 0.025;
+/// The cost of the root of a host's atoms: of two that fit as well, the simpler is the likelier.
+const SIZE: f32 = 0.003;
 /// The cost of each atom by which the sites are off the host's counts.
 const MISFIT: f32 = 0.8;
 /// What is taken off that misfit for each small atom that is missing.
 const MOBILE: f32 = 1.45;
+/// The atoms that a host gives up easily.
+const SMALL_ATOMS: Elements = Elements::of("H Li C N Na");
 /// An element with this many times fewer atoms than the first site's opens no site.
 const SITE_RATIO: f32 = 50.0;
-/// The largest count of a host that is not known.
-const LANES: usize = 16;
 /// The second element of a site is tried as the host's own from this ratio to the first.
 const RIVAL: f32 = 0.3;
 /// The most steps of one search, which only formulas of seven or more elements reach.
@@ -51,20 +54,20 @@ pub struct Reading {
 pub type Readings = SmallVec<[Reading; KEPT + 1]>;
 
 /// The cheapest readings, the cheapest first. A compound is never read as itself.
-pub fn readings(composition: &Reduced, known: &Known, exchanges: &Exchanges) -> Readings {
+pub fn readings(composition: &Reduced, systems: &Systems, exchanges: &Exchanges) -> Readings {
     let counts = composition.counts();
     if counts.len() > MAX_ELEMENTS {
         return Readings::new();
     }
     let atoms = composition.atoms() as f32;
     let mut search = Search {
-        known,
+        systems,
         atoms,
         elements: counts.len(),
-        order: std::array::from_fn(|slot| slot as u8),
+        order: [0; _],
         fractions: [0.0; _],
-        systems: [0; _],
-        mobile: 0,
+        reliefs: [0.0; _],
+        alike: [0; _],
         costs: &mut [[0.0; MAX_ELEMENTS]; MAX_ELEMENTS][..counts.len()],
         sites: Sites { site_of: [NO_SITE; _], ..Sites::default() },
         unlisted: SmallVec::new(),
@@ -74,16 +77,18 @@ pub fn readings(composition: &Reduced, known: &Known, exchanges: &Exchanges) -> 
     };
     for (slot, &(element, count)) in counts.iter().enumerate() {
         search.fractions[slot] = count as f32 / atoms;
-        search.mobile |= u16::from(matches!(element.number(), 1 | 3 | 6 | 7 | 11)) << slot;
-        search.systems[slot] = system_part(element);
-        for (other, &(partner, _)) in counts.iter().enumerate() {
-            search.costs[slot][other] = exchanges.of(element, partner).cost;
+        search.reliefs[slot] = MOBILE * f32::from(SMALL_ATOMS.contains(element));
+        let mut rank = 0;
+        for (other, &(partner, theirs)) in counts.iter().enumerate() {
+            rank += usize::from((theirs > count) | (theirs == count) & (other < slot));
+            let cost = exchanges.of(element, partner).cost;
+            search.costs[slot][other] = cost;
+            search.alike[slot] |= u16::from((cost < ALIKE) & (other != slot)) << other;
         }
+        search.order[rank] = slot as u8;
     }
-    let order = &mut search.order[..counts.len()];
-    order.sort_by_key(|&slot| std::cmp::Reverse(counts[usize::from(slot)].1));
     search.place(0, 0.0);
-    search.round_unlisted();
+    dispatch!(Level::new(), simd => search.round_unlisted(simd));
     let mut found = search.found;
     let best = found.first().map_or(0.0, |best| best.cost);
     for reading in &mut found {
@@ -111,16 +116,17 @@ struct Sites {
 
 /// Branch and bound over the site of each element, the most abundant first.
 struct Search<'a> {
-    known: &'a Known,
+    systems: &'a Systems<'a>,
     atoms: f32,
     elements: usize,
     order: [u8; MAX_ELEMENTS],
-    // These three go by slot.
+    // These four go by slot.
     fractions: [f32; MAX_ELEMENTS],
-    systems: [u32; MAX_ELEMENTS],
     costs: &'a mut [[f32; MAX_ELEMENTS]],
-    /// The slots, as bits, of the small atoms that a host gives up easily.
-    mobile: u16,
+    /// What is taken off the misfit for each atom that is missing.
+    reliefs: [f32; MAX_ELEMENTS],
+    /// The other slots, as bits, whose atoms can overflow onto this one's site.
+    alike: [u16; MAX_ELEMENTS],
     sites: Sites,
     /// Placings to round into hosts that are not known, unless known hosts prove far cheaper.
     unlisted: SmallVec<[(Sites, f32); 8]>,
@@ -133,37 +139,42 @@ struct Search<'a> {
 impl Search<'_> {
     #[inline(always)]
     fn place(&mut self, placed: usize, cost: f32) {
-        if cost + size_cost(2.0) < self.bound && self.budget > 0 {
+        if self.is_hopeful(cost) && self.budget > 0 {
             self.budget -= 1;
-            if placed == self.elements { self.match_known(cost) } else { self.branch(placed, cost) }
+            if placed < self.elements {
+                return self.branch(placed, cost);
+            }
+            dispatch!(Level::new(), simd => self.match_known(simd, cost));
         }
     }
 
     fn branch(&mut self, placed: usize, cost: f32) {
         let slot = usize::from(self.order[placed]);
         let (fraction, sites) = (self.fractions[slot], self.sites.len);
-        let mut joins = [(0.0, 0.0); MAX_SITES + 1];
+        let (mut joins, mut hopeful) = ([(0.0, 0.0); MAX_SITES + 1], 0);
         let (mut nearest, mut least) = (0, f32::MAX);
+        // Additions pull on the last place, which is no site.
+        let (mut pulls, costs) = ([0.0; MAX_SITES + 1], &self.costs[slot]);
+        for member in self.order[..placed].iter().map(|&member| usize::from(member) % MAX_ELEMENTS)
+        {
+            pulls[self.site_of(member)] += costs[member] * self.fractions[member];
+        }
         for (site, join) in joins.iter_mut().enumerate().take(sites) {
-            let pull: f32 = slots(self.sites.members[site])
-                .map(|member| self.costs[slot][member] * self.fractions[member])
-                .sum();
             let (fill, before) = (self.sites.fills[site], self.sites.mixing[site]);
-            let mixing = before + pull * fraction;
+            let mixing = before + pulls[site] * fraction;
             *join = (mixing, mixing / (fill + fraction) - before / fill);
-            if join.1 < least {
-                (nearest, least) = (site, join.1);
-            }
+            hopeful |= u16::from(self.is_hopeful(cost + join.1)) << site;
+            (nearest, least) = if join.1 < least { (site, join.1) } else { (nearest, least) };
         }
         // The likelier branch goes first, so that its cost prunes the others.
-        let joins_first = least < 0.01;
-        if joins_first {
+        if least < 0.01 {
             self.join(placed, nearest, joins[nearest].0, cost + least);
+            hopeful &= !(1 << nearest);
         }
         if sites == 0 || sites < MAX_SITES && fraction * SITE_RATIO > self.sites.fills[0] {
             self.open(placed, cost);
         }
-        for site in (0..sites).filter(|&site| !joins_first || site != nearest) {
+        for site in slots(hopeful) {
             self.join(placed, site, joins[site].0, cost + joins[site].1);
         }
         if sites > 0 {
@@ -172,11 +183,14 @@ impl Search<'_> {
         }
     }
 
+    /// Whether even the smallest host could make a reading of this cost worth keeping.
+    #[inline(always)]
+    fn is_hopeful(&self, cost: f32) -> bool {
+        cost + size_cost(2.0) < self.bound
+    }
+
     #[inline(always)]
     fn join(&mut self, placed: usize, site: usize, mixing: f32, cost: f32) {
-        if cost >= self.bound {
-            return;
-        }
         let (slot, sites) = (usize::from(self.order[placed]), &mut self.sites);
         let before = (sites.members[site], sites.fills[site], sites.mixing[site]);
         sites.site_of[slot] = site as u8;
@@ -200,122 +214,134 @@ impl Search<'_> {
     }
 
     /// Tries the known compounds of the sites' owners, and of each owner's rivals in its place.
-    fn match_known(&mut self, cost: f32) {
-        let (sites, owners) = (self.sites.len, self.sites.owners);
-        self.match_system(&owners[..sites], cost);
-        for site in (0..sites).filter(|_| sites > 1) {
-            let owner = usize::from(owners[site]);
-            for rival in slots(self.sites.members[site] & !(1 << owner)) {
-                let ratio = self.fractions[rival] / self.fractions[owner];
-                let cost = cost + UNLISTED * (1.0 - ratio) / (1.0 - RIVAL);
-                if ratio > RIVAL && cost + size_cost(2.0) < self.bound {
-                    let mut owners = owners;
-                    owners[site] = rival as u8;
-                    self.match_system(&owners[..sites], cost);
-                }
+    #[inline(always)]
+    fn match_known<S: Simd>(&mut self, simd: S, cost: f32) {
+        let sites = self.sites.len;
+        let (mut owners, mut placed, mut filled) = (0u16, 0, 0.0);
+        for site in 0..sites.min(MAX_SITES) {
+            owners |= 1 << self.sites.owners[site];
+            placed |= self.sites.members[site];
+            filled += self.sites.fills[site];
+        }
+        self.match_system(simd, owners, filled, cost);
+        for rival in slots(if sites > 1 { placed & !owners } else { 0 }) {
+            let owner = usize::from(self.sites.owners[self.site_of(rival)]);
+            let ratio = self.fractions[rival] / self.fractions[owner];
+            let cost = cost + UNLISTED * (1.0 - ratio) / (1.0 - RIVAL);
+            if (ratio > RIVAL) & self.is_hopeful(cost) {
+                self.match_system(simd, owners ^ 1 << owner | 1 << rival, filled, cost);
             }
         }
-        if sites > 1 && cost + UNLISTED + size_cost(sites as f32) < self.bound {
-            self.unlisted.push((self.sites, cost + UNLISTED));
+        let cost = cost + UNLISTED;
+        if (sites > 1) & (cost + size_cost(sites as f32) < self.bound) && self.is_roundable() {
+            self.unlisted.push((self.sites, cost));
+        }
+    }
+
+    /// Tries the hosts of the slots in `owners`, sixteen at a time. `filled` is all sites' fill.
+    #[inline(always)]
+    fn match_system<S: Simd>(&mut self, simd: S, owners: u16, filled: f32, cost: f32) {
+        let (hosts, zero) = (self.systems.hosts(owners, self.sites.len), f32x16::splat(simd, 0.0));
+        let mut first = 0;
+        // The smallest come first, and size alone may rule the rest out.
+        while first < hosts.len && cost + size_cost(hosts.get(0, first).into()) < self.bound {
+            let atoms = hosts.lanes(simd, 0, first);
+            let unit = f32x16::splat(simd, filled) / atoms;
+            let (mut misfit, mut relief, mut alike) = (zero, zero, 0);
+            for slot in slots(owners) {
+                let gap = self.gap(hosts, first, owners, slot, unit);
+                misfit += gap.abs();
+                relief += (gap + gap.abs()) * (0.5 * self.reliefs[slot]);
+                alike |= u16::from(self.alike[slot] & owners != 0) << slot;
+            }
+            // The most that one over-full site can give to a short one of a like element.
+            for to in slots(if self.sites.len > 2 { alike } else { 0 }) {
+                let short = self.gap(hosts, first, owners, to, unit);
+                for from in slots(self.alike[to] & owners) {
+                    relief = relief.max(short.min(-self.gap(hosts, first, owners, from, unit)));
+                }
+            }
+            let costs = atoms.sqrt() * SIZE + cost + (misfit - relief) * MISFIT;
+            let own_atoms = if self.sites.len == self.elements { self.atoms } else { 0.0 };
+            let is_itself = atoms.simd_eq(own_atoms) & misfit.simd_lt(1e-5);
+            let real = (1u64 << (hosts.len - first).min(LANES)) - 1;
+            let hopeful = costs.simd_lt(self.bound).to_bitmask() & !is_itself.to_bitmask() & real;
+            let costs = costs.to_array();
+            for lane in slots(hopeful as u16) {
+                if costs[lane] < self.bound {
+                    let mut counts = [0; MAX_SITES + 1];
+                    for (column, slot) in (1..).zip(slots(owners)) {
+                        counts[self.site_of(slot)] = hosts.get(column, first + lane);
+                    }
+                    self.keep(self.sites.site_of, counts, costs[lane]);
+                }
+            }
+            first += LANES;
         }
     }
 
     #[inline(always)]
-    fn match_system(&mut self, owners: &[u8], cost: f32) {
-        let parts = owners.iter().map(|&slot| self.systems[usize::from(slot)]);
-        let mut hosts = self.known.hosts(parts.fold(0, u32::wrapping_add), owners.len()).peekable();
-        if hosts.peek().is_none() {
-            return;
-        }
-        // Hosts list their counts in the order of the slots.
-        let (mut fills, mut ranks, mut filled) = ([0.0; MAX_SITES + 1], [0; MAX_SITES + 1], 0.0);
-        let (mut ranked, mut reliefs) = ([0; MAX_SITES + 1], [0.0; MAX_SITES + 1]);
-        for (site, &owner) in owners.iter().enumerate() {
-            let rank = owners.iter().filter(|&&other| other < owner).count();
-            (ranks[site], ranked[rank], fills[rank]) =
-                (rank, usize::from(owner), self.sites.fills[site]);
-            reliefs[rank] = MOBILE * f32::from(self.mobile >> owner & 1);
-            filled += self.sites.fills[site];
-        }
-        for host in hosts {
-            let (atoms, counts) = (f32::from(host[0]), &host[1..]);
-            let (unit, cost) = (filled / atoms, cost + size_cost(atoms));
-            if cost >= self.bound {
-                break;
-            }
-            let (mut gaps, mut misfit, mut relief) = ([0.0; MAX_SITES + 1], 0.0, 0.0);
-            for (((gap, &count), fill), weight) in
-                gaps.iter_mut().zip(counts).zip(fills).zip(reliefs)
-            {
-                *gap = f32::from(count) * unit - fill;
-                misfit += gap.abs();
-                relief += weight * 0.5 * (*gap + gap.abs());
-            }
-            if cost + MISFIT * (1.0 - MOBILE / 2.0) * misfit >= self.bound {
-                continue;
-            }
-            if counts.len() > 2 {
-                relief = relief.max(self.overflow(&gaps[..counts.len()], &ranked));
-            }
-            let cost = cost + MISFIT * (misfit - relief);
-            let is_itself = owners.len() == self.elements && atoms == self.atoms && misfit < 1e-5;
-            if cost < self.bound && !is_itself {
-                let count = |site: usize| if site < owners.len() { counts[ranks[site]] } else { 0 };
-                self.keep(self.sites.site_of, std::array::from_fn(count), cost);
-            }
-        }
+    fn site_of(&self, slot: usize) -> usize {
+        usize::from(self.sites.site_of[slot]).min(MAX_SITES)
     }
 
-    /// The most that one over-full site can give to a short one of a like element.
-    fn overflow(&self, gaps: &[f32], slots: &[usize]) -> f32 {
-        let mut most = 0.0f32;
-        for (short, &to) in gaps.iter().zip(slots).filter(|site| *site.0 > 0.0) {
-            for (over, &from) in gaps.iter().zip(slots) {
-                if self.costs[to][from] < ALIKE {
-                    most = most.max(short.min(-over));
-                }
-            }
-        }
-        most
+    /// By what share of the atoms the site of a slot falls short of each host's count.
+    #[inline(always)]
+    fn gap<S: Simd>(
+        &self,
+        hosts: Hosts,
+        first: usize,
+        owners: u16,
+        slot: usize,
+        unit: f32x16<S>,
+    ) -> f32x16<S> {
+        let column = 1 + (owners & ((1 << slot) - 1)).count_ones() as usize;
+        hosts.lanes(unit.simd, column, first) * unit - self.sites.fills[self.site_of(slot)]
     }
 
-    /// Gives each placing that is still in the running its nearest simple counts.
-    fn round_unlisted(&mut self) {
-        // Adding and taking off 2^23 rounds a number, in a form that vectorises anywhere.
-        const ROUND: f32 = 8_388_608.0;
+    /// With more, the formula is as simple as a host that is not known, and is judged as a compound.
+    #[inline(always)]
+    fn most_atoms(&self, sites: usize) -> f32 {
+        self.atoms / if sites < self.elements { 2.0 } else { 5.0 }
+    }
+
+    #[inline(always)]
+    fn is_roundable(&self) -> bool {
+        self.most_atoms(self.sites.len) >= self.sites.len as f32
+    }
+
+    /// Gives each placing that is still in the running its nearest simple counts, of up to sixteen.
+    #[inline(always)]
+    fn round_unlisted<S: Simd>(&mut self, simd: S) {
+        let largest = f32x16::from_fn(simd, |lane| (lane + 1) as f32);
         for at in 0..self.unlisted.len() {
             let (sites, cost) = &self.unlisted[at];
-            // Otherwise the formula is as simple as its host, and is judged as a compound.
-            let times = if sites.len < self.elements { 2.0 } else { 5.0 };
-            let most_atoms = self.atoms / times;
-            if cost + size_cost(sites.len as f32) >= self.bound || most_atoms < sites.len as f32 {
+            if cost + size_cost(sites.len as f32) >= self.bound {
                 continue;
             }
             let fills = &sites.fills[..sites.len];
             let fullest = fills.iter().fold(0.0, |top, &fill| if fill > top { fill } else { top });
-            let filled: f32 = fills.iter().sum();
-            let (mut counts, mut atoms) = ([[0.0f32; LANES]; MAX_SITES + 1], [0.0f32; LANES]);
-            for (counts, fill) in counts.iter_mut().zip(fills) {
-                let share = fill / fullest;
-                for lane in 0..LANES {
-                    let count = (lane + 1) as f32 * share + ROUND - ROUND;
-                    counts[lane] = if count < 1.0 { 1.0 } else { count };
-                    atoms[lane] += counts[lane];
-                }
+            let (mut filled, mut atoms) = (0.0, f32x16::splat(simd, 0.0));
+            for fill in fills {
+                filled += fill;
+                atoms += nearest_count(largest * (fill / fullest));
             }
-            let units = atoms.map(|atoms| filled / atoms);
-            let mut costs = atoms.map(|atoms| cost + 2.5 * size_cost(atoms));
-            for (counts, fill) in counts.iter().zip(fills) {
-                for lane in 0..LANES {
-                    costs[lane] += MISFIT * (counts[lane] * units[lane] - fill).abs();
-                }
+            let unit = f32x16::splat(simd, filled) / atoms;
+            let mut costs = atoms.sqrt() * SIZE * 2.5 + *cost;
+            for fill in fills {
+                costs += (nearest_count(largest * (fill / fullest)) * unit - *fill).abs() * MISFIT;
             }
-            let lanes = (0..LANES).filter(|&lane| atoms[lane] <= most_atoms);
-            let best =
-                lanes.reduce(|best, lane| if costs[lane] < costs[best] { lane } else { best });
-            if let Some(lane) = best.filter(|&lane| costs[lane] < self.bound) {
-                let counts = std::array::from_fn(|site| counts[site][lane] as u8);
-                self.keep(sites.site_of, counts, costs[lane]);
+            let is_simple = atoms.simd_le(self.most_atoms(sites.len));
+            let costs = is_simple.select(costs, f32x16::splat(simd, f32::MAX));
+            let least = costs.reduce_min();
+            if least < self.bound {
+                let largest = (costs.simd_eq(least).to_bitmask().trailing_zeros() + 1) as f32;
+                let mut counts = [0; MAX_SITES + 1];
+                for (count, fill) in counts.iter_mut().zip(fills) {
+                    *count =
+                        nearest_count(f32x16::splat(simd, largest) * (fill / fullest))[0] as u8;
+                }
+                self.keep(sites.site_of, counts, least);
             }
         }
     }
@@ -335,10 +361,14 @@ impl Search<'_> {
     }
 }
 
-/// Of two hosts that fit as well, the simpler is the likelier.
 #[inline(always)]
 fn size_cost(atoms: f32) -> f32 {
-    0.003 * atoms.sqrt()
+    SIZE * atoms.sqrt()
+}
+
+#[inline(always)]
+fn nearest_count<S: Simd>(amounts: f32x16<S>) -> f32x16<S> {
+    amounts.round_ties_even().max(1.0)
 }
 
 /// The slots whose bits are set.

@@ -6,9 +6,9 @@ use synthscore_chem::{composition::Reduced, element::Element};
 
 use super::{
     context::{self, Counts, EXACT},
-    tally::{Entry, Seen, Tally, VALUES},
+    tally::{Seen, Tally, VALUES},
 };
-use crate::{ml::artifact::ArtifactError, scoring::composition::describe::squash};
+use crate::{ml::artifact::ArtifactError, scoring::composition::table::Table};
 
 /// How two elements relate among the known compositions.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -23,19 +23,53 @@ struct Pair {
     together: f32,
 }
 
+/// A whole number of vectors, with a zero after the elements.
+pub const COLUMNS: usize = 96;
+
+/// The fields of one element's [`Pair`]s that the network's inputs read, each by the other element.
+#[derive(Clone)]
+#[repr(align(64))]
+pub(super) struct Relations {
+    pub replaces: [f32; COLUMNS],
+    pub share: [f32; COLUMNS],
+    pub together: [f32; COLUMNS],
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "Vec<Pair>", into = "Vec<Pair>")]
+struct Pairs {
+    /// One row an element, with a column for each value that the tally can hold.
+    stored: Vec<Pair>,
+    relations: Vec<Relations>,
+}
+
+impl From<Vec<Pair>> for Pairs {
+    fn from(stored: Vec<Pair>) -> Self {
+        let relations = stored.as_chunks::<VALUES>().0.iter().map(|row| Relations {
+            replaces: std::array::from_fn(|other| row[other].replaces),
+            share: std::array::from_fn(|other| row[other].share),
+            together: std::array::from_fn(|other| row[other].together),
+        });
+        Self { relations: relations.collect(), stored }
+    }
+}
+
+impl From<Pairs> for Vec<Pair> {
+    fn from(pairs: Pairs) -> Self {
+        pairs.stored
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Catalogue {
     /// A 64-bit hash of each compound, so that a false hit is about one in 10^14.
-    compounds: FxHashSet<u64>,
+    compounds: Table<u64, (), 7>,
     /// The same for doped compositions, which are known but serve as no host or analogue.
-    doped: FxHashSet<u64>,
+    doped: Table<u64, (), 7>,
     /// For each context, the elements that fill its hole; for each system, its largest counts.
     tally: Tally,
-    /// One row an element, with a column for each value that the tally can hold.
-    pairs: Vec<Pair>,
+    pairs: Pairs,
 }
-
-pub const EVIDENCE: usize = 5;
 
 impl Catalogue {
     pub fn new<'a>(known: impl IntoIterator<Item = &'a Reduced>, doped: &[Reduced]) -> Self {
@@ -57,7 +91,9 @@ impl Catalogue {
         }
         count_exchanges(exact, &mut pairs);
         let doped = doped.iter().map(|row| context::whole(row.counts())).collect();
-        Self { compounds, doped, tally: Tally::count(&sightings), pairs }
+        let [compounds, doped] =
+            [compounds, doped].map(|set| set.into_iter().map(|hash| (hash, ())).collect());
+        Self { compounds, doped, tally: Tally::count(&sightings), pairs: pairs.into() }
     }
 
     pub fn check(&self) -> Result<(), ArtifactError> {
@@ -65,7 +101,8 @@ impl Catalogue {
             let values = [pair.replaces, pair.share, pair.unlikeness, pair.together];
             values.iter().all(|value| (0.0..1e12).contains(value))
         };
-        let pairs = self.pairs.len() == Element::COUNT * VALUES && self.pairs.iter().all(sound);
+        let pairs = &self.pairs.stored;
+        let pairs = pairs.len() == Element::COUNT * VALUES && pairs.iter().all(sound);
         if pairs && self.tally.is_sound() {
             return Ok(());
         }
@@ -73,35 +110,51 @@ impl Catalogue {
     }
 
     /// Whether a composition, doped or not, is listed as made.
+    #[inline]
     pub fn lists(&self, composition: &Reduced) -> bool {
         let hash = context::whole(composition.counts());
-        self.compounds.contains(&hash) || self.doped.contains(&hash)
+        self.compounds.contains(hash) | self.doped.contains(hash)
     }
 
     /// Whether a composition is listed among those that papers write with fractions.
     pub fn lists_as_mixed(&self, composition: &Reduced) -> bool {
-        self.doped.contains(&context::whole(composition.counts()))
+        self.doped.contains(context::whole(composition.counts()))
     }
 
     /// Whether these reduced counts, in any order, are a known compound.
     pub(super) fn contains(&self, counts: &Counts) -> bool {
-        self.compounds.contains(&context::whole(counts))
+        self.compounds.contains(context::whole(counts))
     }
 
+    /// Starts to fetch what [`Self::contains`] reads.
+    #[inline]
+    pub(super) fn prefetch_compound(&self, counts: &Counts) {
+        self.compounds.prefetch(context::whole(counts));
+    }
+
+    /// Starts to fetch what [`Self::lists`] reads.
+    #[inline]
+    pub fn prefetch(&self, composition: &Reduced) {
+        let hash = context::whole(composition.counts());
+        self.compounds.prefetch(hash);
+        self.doped.prefetch(hash);
+    }
+
+    #[inline]
     pub(super) fn tally(&self) -> &Tally {
         &self.tally
     }
 
     /// The elements that give a known compound when put in a slot, and rarely one that does not.
     pub fn fillers(&self, counts: &Counts, slot: usize) -> impl Iterator<Item = Element> {
-        let [seen] = self.tally.look_up([(context::exact(counts, slot), 0)]);
+        let seen = self.tally.look_up(context::exact(counts, slot));
         seen.entries().filter_map(|entry| Element::from_number(entry.value() as u8 + 1))
     }
 
     /// The known compounds of just these elements, tallied by their largest counts.
     #[inline]
     pub(super) fn system(&self, elements: impl Iterator<Item = Element>) -> Seen<'_> {
-        self.tally.look_up([(context::system(elements), 0)])[0]
+        self.tally.look_up(context::system(elements))
     }
 
     /// How large a share `guest` has among the elements that take the place of `owner`.
@@ -110,7 +163,7 @@ impl Catalogue {
     }
 
     fn row(&self, element: Element) -> &[Pair; VALUES] {
-        &self.pairs.as_chunks().0[element.index()]
+        &self.pairs.stored.as_chunks().0[element.index()]
     }
 
     /// From 0, for elements that are always exchangeable, to 1 for those that never are.
@@ -119,47 +172,15 @@ impl Catalogue {
     }
 
     /// How many known compositions hold both elements, or the one if they are the same.
+    #[inline]
     pub(super) fn together(&self, a: Element, b: Element) -> f32 {
-        self.row(a)[b.index()].together
+        self.relations(a).together[b.index()]
     }
 
-    /// How well the fillers of a context speak for `element` there. `own` marks the fillers that
-    /// the composition being judged put there itself, so that it never vouches for itself.
     #[inline]
-    pub(super) fn evidence(&self, seen: Seen, element: Element, own: u128) -> [f32; EVIDENCE] {
-        let [total, same] = sightings(seen, element, own);
-        let fillers = seen.entries();
-        // An element's pair with itself is all zeros, so only other own fillers need setting aside.
-        let [replaces, best, share] = if own & !(1 << element.index()) == 0 {
-            self.likeness(element, fillers.map(|filler| (filler.value(), filler.count())))
-        } else {
-            let others = |filler: Entry| {
-                let count = filler.count().saturating_sub((own >> filler.value()) as u32 & 1);
-                (count > 0).then_some((filler.value(), count))
-            };
-            self.likeness(element, fillers.filter_map(others))
-        };
-        [total, same, 50.0 * replaces / total.max(1.0), 50.0 * best, 30.0 * share].map(squash)
+    pub(super) fn relations(&self, element: Element) -> &Relations {
+        &self.pairs.relations[element.index()]
     }
-
-    /// The weighted sum and the maximum of the chance that `element` replaces a filler, and the
-    /// fillers' share of what replaces it.
-    #[inline]
-    fn likeness(&self, element: Element, fillers: impl Iterator<Item = (usize, u32)>) -> [f32; 3] {
-        let row = self.row(element);
-        fillers.fold([0.0; 3], |[sum, best, share], (filler, count)| {
-            let pair = &row[filler];
-            let best = if pair.replaces > best { pair.replaces } else { best };
-            [sum + count as f32 * pair.replaces, best, share + pair.share]
-        })
-    }
-}
-
-/// How often a context is filled at all, and three times how often by `element`.
-#[inline]
-pub(super) fn sightings(seen: Seen, element: Element, own: u128) -> [f32; 2] {
-    let same = seen.same.saturating_sub((own >> element.index()) as u32 & 1);
-    [seen.total.saturating_sub(own.count_ones()) as f32, 3.0 * same as f32]
 }
 
 /// Two elements are exchanged once for each exact context that both of them fill.

@@ -1,11 +1,13 @@
 //! The network that judges a whole-number formula as a compound of its own.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use synthscore_chem::{composition::Reduced, element::Element};
 
 use super::{
     catalogue::Catalogue,
-    context,
+    context::{self, VIEWS},
     evidence::{AFFINITY, ANALOGY, FILLERS, Frame, affinity, push_analogy, siblings},
     motifs::{MOTIFS, Motifs},
     odds::{KINDS, chance, log_odds},
@@ -41,19 +43,49 @@ pub struct Precedents {
 }
 
 impl Precedents {
-    /// Adds a composition to a batch. A known one is described as if it were not listed.
-    pub fn push(&self, composition: &Reduced, batch: &mut SetBatch) {
+    /// Adds compositions to a batch. A known one is described as if it were not listed.
+    pub fn push<'a>(&self, all: impl Iterator<Item = &'a Reduced> + Clone, batch: &mut SetBatch) {
+        // What the next two compositions read comes from memory while this one is worked on.
+        let (tally, mut contexts) =
+            (self.catalogue.tally(), Vec::with_capacity(4 * all.size_hint().0));
+        let mut ahead = all.clone();
+        let mut look_ahead = |contexts: &mut Vec<_>| {
+            let (start, counts) = (contexts.len(), ahead.next()?.counts());
+            context::push_all(counts, contexts);
+            let system = context::system(counts.iter().map(|slot| slot.0));
+            contexts[start..].as_flattened().iter().for_each(|&one| tally.prefetch_place(one));
+            tally.prefetch_place(system);
+            self.motifs.prefetch(counts);
+            self.catalogue.prefetch_compound(counts);
+            Some((start..contexts.len(), system))
+        };
+        let prefetch = |contexts: &[[u64; VIEWS]], next: &Option<(Range<usize>, u64)>| {
+            let Some((span, system)) = next else { return };
+            let slots = contexts[span.clone()].as_flattened();
+            slots.iter().for_each(|&context| tally.prefetch_bucket(context));
+            tally.prefetch_bucket(*system);
+        };
+        let mut next = [look_ahead(&mut contexts), look_ahead(&mut contexts)];
+        prefetch(&contexts, &next[0]);
+        for one in all {
+            let [Some((own, _)), following] = next else { break };
+            prefetch(&contexts, &following);
+            self.push_one(one, &contexts[own], batch);
+            next = [following, look_ahead(&mut contexts)];
+        }
+    }
+
+    fn push_one(&self, composition: &Reduced, contexts: &[[u64; VIEWS]], batch: &mut SetBatch) {
         let (counts, catalogue) = (composition.counts(), &self.catalogue);
         let known = catalogue.contains(counts);
-        let frame = Frame { counts, contexts: &context::all(counts), known };
-        catalogue.tally().warm(frame.contexts.as_flattened());
+        let frame = Frame { counts, contexts, known };
         let motifs = self.motifs.inputs(counts, known);
         let whole = [siblings(&frame, catalogue)];
         let count = |slot: usize| counts[slot].1;
         describe(composition, count, batch, &whole, |slot, batch| {
             let element = counts[slot].0;
             push_analogy(&frame, slot, element, catalogue, batch);
-            batch.dense(&affinity(counts, element, known, catalogue));
+            batch.dense(&affinity(counts, slot, known, catalogue));
             batch.dense(&motifs(slot));
         });
     }
@@ -74,7 +106,7 @@ impl CompoundModel {
     pub fn forward<'a>(&self, compounds: impl Iterator<Item = &'a Reduced> + Clone) -> Pass {
         let members = compounds.clone().map(|one| one.counts().len()).sum();
         let mut batch = SetBatch::with_capacity(members, SHAPE);
-        compounds.for_each(|one| self.precedents.push(one, &mut batch));
+        self.precedents.push(compounds, &mut batch);
         self.network.forward(&batch)
     }
 

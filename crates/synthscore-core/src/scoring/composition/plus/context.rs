@@ -2,7 +2,6 @@
 //!
 //! The hashes are stored in model files, so they never change.
 
-use smallvec::SmallVec;
 use synthscore_chem::element::Element;
 
 use super::super::elements::family;
@@ -47,6 +46,7 @@ fn seal(view: usize, sum: u64) -> u64 {
 }
 
 /// The 64-bit hash of reduced counts, in any order.
+#[inline]
 pub fn whole(counts: &Counts) -> u64 {
     sum(counts.iter().map(|&(element, n)| part(element.index(), n)))
 }
@@ -63,21 +63,37 @@ pub fn system(elements: impl Iterator<Item = Element>) -> u64 {
 }
 
 /// The context of each slot under every view. The slots are in order of electronegativity.
-#[inline]
-pub fn all(counts: &Counts) -> SmallVec<[[u64; VIEWS]; 8]> {
-    let parts = |&(element, n): &(Element, u32)| {
+pub fn all(counts: &Counts) -> Vec<[u64; VIEWS]> {
+    let mut contexts = Vec::with_capacity(counts.len());
+    push_all(counts, &mut contexts);
+    contexts
+}
+
+/// Adds [`all`] to a list.
+pub fn push_all(counts: &Counts, contexts: &mut Vec<[u64; VIEWS]>) {
+    // Each slot's parts wait in the place of its contexts, until their sums are known.
+    let (first, mut sums) = (contexts.len(), [0u64; VIEWS]);
+    for &(element, n) in counts {
         let (own, family) = (element.index(), FAMILIES + family(element));
-        [part(own, n), part(family, n), part(ANY, n), part(own, 0), part(family, 0), part(HOLE, n)]
-    };
-    let parts: SmallVec<[_; 8]> = counts.iter().map(parts).collect();
-    let sums: [u64; 5] = std::array::from_fn(|kind| sum(parts.iter().map(|slot| slot[kind])));
-    let views = |slot: usize| {
+        let parts = [
+            part(own, n),
+            part(family, n),
+            part(ANY, n),
+            part(own, 0),
+            part(family, 0),
+            part(HOLE, n),
+        ];
+        sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum = sum.wrapping_add(part));
+        contexts.push(parts);
+    }
+    let (slots, last) = (&mut contexts[first..], counts.len().saturating_sub(1));
+    let anions = [last, last.saturating_sub(1)].map(|slot| slots.get(slot).copied());
+    for (slot, parts) in slots.iter_mut().enumerate() {
         let [exact, families, pattern, elements, kinds] =
-            std::array::from_fn(|kind| sums[kind].wrapping_sub(parts[slot][kind]));
-        let [.., hole] = parts[slot];
-        let last = counts.len() - 1;
-        let [anion, _, any, ..] = parts[last.saturating_sub(usize::from(slot == last))];
-        [
+            std::array::from_fn(|kind| sums[kind].wrapping_sub(parts[kind]));
+        let [.., hole] = *parts;
+        let [anion, _, any, ..] = anions[usize::from(slot == last)].unwrap_or_default();
+        *parts = [
             seal(EXACT, sum([exact, hole])),
             seal(FAMILY, sum([families, hole])),
             // Every count, and only the most electronegative of the other elements.
@@ -88,7 +104,6 @@ pub fn all(counts: &Counts) -> SmallVec<[[u64; VIEWS]; 8]> {
             seal(4, kinds),
             // The counts alone.
             seal(5, sum([pattern, hole])),
-        ]
-    };
-    (0..counts.len()).map(views).collect()
+        ];
+    }
 }

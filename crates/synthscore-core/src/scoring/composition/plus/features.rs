@@ -71,7 +71,7 @@ pub fn push(composition: &Reduced, catalogue: &Catalogue, batch: &mut SetBatch) 
             Some(site) => push_analogy(&analogues, site, element, catalogue, batch),
             None => batch.dense(&[0.0; ANALOGY]),
         }
-        batch.dense(&affinity(counts, element, known, catalogue));
+        batch.dense(&affinity(counts, slot, known, catalogue));
         match doped.zip(site_of(slot)) {
             Some((host, site)) => push_site(composition, slot, host, site, catalogue, batch),
             None => batch.dense(&[0.0; SITE]),

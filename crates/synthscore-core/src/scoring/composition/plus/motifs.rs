@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use synthscore_chem::composition::Reduced;
 
 use super::context::{Counts, part};
-use crate::scoring::composition::describe::squash;
+use crate::scoring::composition::{describe::squash, table::Table};
 
 /// Elements past this many have no motifs.
 const ELEMENTS: usize = 8;
@@ -22,7 +22,7 @@ pub const MOTIFS: usize = 2 * MOTIF_KINDS;
 
 /// Counts by 32-bit hash. A network shrugs off the one look-up in 20,000 that meets a stranger's.
 #[derive(Serialize, Deserialize)]
-pub struct Motifs(FxHashMap<u32, u8>);
+pub struct Motifs(Table<u32, u8, 12>);
 
 impl Motifs {
     pub fn new<'a>(known: impl IntoIterator<Item = &'a Reduced>) -> Self {
@@ -33,7 +33,12 @@ impl Motifs {
                 *count = count.saturating_add(1);
             });
         }
-        Self(counts)
+        Self(counts.into_iter().collect())
+    }
+
+    /// Starts to fetch what [`Self::inputs`] reads.
+    pub fn prefetch(&self, counts: &Counts) {
+        each_motif(counts, |_, hash, _| self.0.prefetch(hash));
     }
 
     /// The inputs of each element in turn. A known compound is taken out of the counts.
@@ -42,7 +47,7 @@ impl Motifs {
         let (mut least, mut sum) =
             ([[3.0f32; ELEMENTS]; MOTIF_KINDS], [[0.0; ELEMENTS]; MOTIF_KINDS]);
         each_motif(counts, |kind, hash, slots| {
-            let count = self.0.get(&hash).map_or(0, |count| count.saturating_sub(known.into()));
+            let count = self.0.get(hash).unwrap_or(0).saturating_sub(known.into());
             let count = squash(2.0 * f32::from(count));
             for &slot in slots {
                 least[kind][slot] =

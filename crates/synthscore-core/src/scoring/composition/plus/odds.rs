@@ -9,6 +9,9 @@ pub const KINDS: usize = 7;
 
 /// The log-odds of "made" against all other kinds together.
 pub fn log_odds(outputs: ArrayView1<f32>) -> f32 {
+    if outputs.len() == 2 {
+        return outputs[0] - outputs[1];
+    }
     let rest = outputs.iter().skip(1);
     let top = rest.clone().fold(f32::MIN, |top, &output| top.max(output));
     outputs[0] - top - rest.map(|output| (output - top).exp()).sum::<f32>().ln()

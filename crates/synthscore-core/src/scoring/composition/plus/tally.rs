@@ -6,6 +6,8 @@
 use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 use serde::{Deserialize, Serialize};
 
+use crate::scoring::composition::table::prefetch;
+
 const COUNT_BITS: u32 = 9;
 const VALUE_BITS: u32 = 7;
 /// The remaining 16 bits hold the low end of the context's hash. Its high end picks the bucket.
@@ -22,10 +24,12 @@ pub const VALUES: usize = 1 << VALUE_BITS;
 pub struct Entry(u32);
 
 impl Entry {
+    #[inline]
     pub fn value(self) -> usize {
         (self.0 >> COUNT_BITS) as usize % VALUES
     }
 
+    #[inline]
     pub fn count(self) -> u32 {
         self.0 & MAX_COUNT
     }
@@ -39,22 +43,56 @@ pub struct Tally {
 }
 
 /// What was seen in one context.
-#[derive(Clone, Copy, Default)]
-pub struct Seen<'a> {
-    entries: &'a [u32],
-    /// The sum of the counts.
-    pub total: u32,
-    /// The count of the value that was asked about.
-    pub same: u32,
-}
+#[derive(Clone, Copy)]
+pub struct Seen<'a>(&'a [u32]);
 
 impl<'a> Seen<'a> {
     /// In order of value.
+    #[inline]
     pub fn entries(self) -> impl ExactSizeIterator<Item = Entry> + Clone + 'a {
-        self.entries.iter().map(|&entry| Entry(entry))
+        self.0.iter().map(|&entry| Entry(entry))
     }
 }
 
+/// Sixteen entries of a bucket. Those of other contexts have a count of 0.
+pub struct Lanes<S: Simd> {
+    pub values: u32x16<S>,
+    pub counts: u32x16<S>,
+}
+
+/// One pass over a context's bucket. A search would stall on more branches than this has steps.
+pub struct Scan<'a, S> {
+    simd: S,
+    entries: &'a [u32],
+    at: usize,
+    end: usize,
+    tag: u32,
+}
+
+impl<S: Simd> Iterator for Scan<'_, S> {
+    type Item = Lanes<S>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Lanes<S>> {
+        let Self { simd, entries, at, end, tag } = *self;
+        if at >= end {
+            return None;
+        }
+        self.at += LANES;
+        let entries = match entries[at..].first_chunk() {
+            Some(entries) => u32x16::load_array_ref(simd, entries),
+            None => u32x16::load_array(simd, padded(&entries[at..])),
+        };
+        let inside = u32x16::from_fn(simd, |lane| lane as u32).simd_lt((end - at) as u32);
+        let is_own = inside & (entries >> TAG_SHIFT).simd_eq(tag);
+        Some(Lanes {
+            values: entries >> COUNT_BITS & (VALUES as u32 - 1),
+            counts: is_own.select(entries & MAX_COUNT, u32x16::splat(simd, 0)),
+        })
+    }
+}
+
+#[inline(always)]
 fn bucket_of(context: u64, buckets: usize) -> usize {
     (((context >> 32) * buckets as u64) >> 32) as usize
 }
@@ -86,58 +124,49 @@ impl Tally {
             && self.starts.last().is_some_and(|&end| end as usize == self.entries.len())
     }
 
-    /// Starts to fetch the contexts' buckets, so that their cache misses all overlap.
-    #[inline]
-    pub fn warm(&self, contexts: &[u64]) {
-        let first = |&context: &u64| {
-            let start = self.starts[bucket_of(context, self.starts.len() - 1)] as usize;
-            let entry = |at: usize| self.entries.get(at).copied().unwrap_or(0);
-            entry(start) ^ entry(start + LANES - 1)
-        };
-        std::hint::black_box(contexts.iter().map(first).fold(0, |all, entry| all ^ entry));
-    }
-
-    /// Looks up each context, with a value to count there. Together, their cache misses overlap.
-    #[inline]
-    pub fn look_up<const N: usize>(&self, queries: [(u64, usize); N]) -> [Seen<'_>; N] {
-        let mut seen = [Seen::default(); N];
-        dispatch!(Level::new(), simd => {
-            for (seen, &(context, value)) in seen.iter_mut().zip(&queries) {
-                *seen = self.scan(simd, context, value);
-            }
-        });
-        seen
-    }
-
-    /// One pass over the bucket. A search would stall on more branches than this has steps.
     #[inline(always)]
-    fn scan<S: Simd>(&self, simd: S, context: u64, value: usize) -> Seen<'_> {
+    fn bucket(&self, context: u64) -> [usize; 2] {
         let bucket = bucket_of(context, self.starts.len() - 1);
-        let (start, end) = (self.starts[bucket] as usize, self.starts[bucket + 1] as usize);
-        let tag = u32::from(context as u16);
-        let lanes = u32x16::from_fn(simd, |lane| lane as u32);
-        let (mut first, mut length, mut at) = (start, 0, start);
-        let (zero, mut sums) = (u32x16::splat(simd, 0), u32x16::splat(simd, 0));
-        loop {
-            let entries = match self.entries[at..].first_chunk() {
-                Some(entries) => u32x16::load_array_ref(simd, entries),
-                None => u32x16::load_array(simd, padded(&self.entries[at..])),
-            };
-            let (inside, tags) = (lanes.simd_lt((end - at) as u32), entries >> TAG_SHIFT);
-            let own = inside & tags.simd_eq(tag);
-            first += (inside & tags.simd_lt(tag)).to_bitmask().count_ones() as usize;
-            length += own.to_bitmask().count_ones() as usize;
-            // The total goes in the upper bits of the sum, and the value's count in the lower.
-            let counts = own.select(entries & MAX_COUNT, zero);
-            let same = (entries >> COUNT_BITS & (VALUES as u32 - 1)).simd_eq(value as u32);
-            sums += counts << COUNT_BITS | same.select(counts, zero);
-            at += LANES;
-            if at >= end {
-                break;
-            }
+        [self.starts[bucket] as usize, self.starts[bucket + 1] as usize]
+    }
+
+    /// Starts to fetch where a context's bucket lies.
+    #[inline(always)]
+    pub fn prefetch_place(&self, context: u64) {
+        prefetch(self.starts.as_ptr().wrapping_add(bucket_of(context, self.starts.len() - 1)));
+    }
+
+    /// Starts to fetch the bucket itself, or the first four vectors of a long one.
+    #[inline(always)]
+    pub fn prefetch_bucket(&self, context: u64) {
+        let [start, end] = self.bucket(context);
+        let last = (end - start).saturating_sub(1) | (LANES - 1);
+        for at in [0, LANES - 1, 2 * LANES - 1, 3 * LANES - 1, 4 * LANES - 1] {
+            prefetch(self.entries.as_ptr().wrapping_add(start + at.min(last)));
         }
-        let (entries, sum) = (&self.entries[first..][..length], sums.reduce_sum());
-        Seen { entries, total: sum >> COUNT_BITS, same: sum & MAX_COUNT }
+    }
+
+    #[inline(always)]
+    pub fn scan<S: Simd>(&self, simd: S, context: u64) -> Scan<'_, S> {
+        let [at, end] = self.bucket(context);
+        Scan { simd, entries: &self.entries, at, end, tag: u32::from(context as u16) }
+    }
+
+    pub fn look_up(&self, context: u64) -> Seen<'_> {
+        dispatch!(Level::new(), simd => self.look_up_with(simd, context))
+    }
+
+    #[inline(always)]
+    pub fn look_up_with<S: Simd>(&self, simd: S, context: u64) -> Seen<'_> {
+        let scan = self.scan(simd, context);
+        // A context's entries lie together, so its last one and their number say where.
+        let (mut at, mut end, mut length) = (scan.at, scan.at, 0);
+        for Lanes { counts, .. } in scan {
+            let own = counts.simd_gt(0).to_bitmask();
+            end = if own == 0 { end } else { at + (u64::BITS - own.leading_zeros()) as usize };
+            (at, length) = (at + LANES, length + own.count_ones() as usize);
+        }
+        Seen(&self.entries[end - length..end])
     }
 }
 
@@ -154,7 +183,7 @@ mod tests {
     fn contexts_in_one_bucket_stay_apart() {
         let tally = Tally::count(&[(2, 9), (1, 5), (2, 2), (2, 9), (u64::MAX, 300)]);
         let counts = |context| -> Vec<_> {
-            tally.look_up([(context, 0)])[0].entries().map(|e| (e.value(), e.count())).collect()
+            tally.look_up(context).entries().map(|e| (e.value(), e.count())).collect()
         };
         assert_eq!(counts(1), [(5, 1)]);
         assert_eq!(counts(2), [(2, 1), (9, 2)]);
@@ -166,12 +195,10 @@ mod tests {
     fn a_context_with_many_values_is_summed_whole() {
         let sightings = (0..4000).map(|at| (at as u64 % 3, at % 100)).collect::<Vec<_>>();
         let tally = Tally::count(&sightings);
-        for (context, seen) in (0..).zip(tally.look_up([(0, 7), (1, 7), (2, 7)])) {
-            let count = |wanted: &dyn Fn(usize) -> bool| {
-                sightings.iter().filter(|one| one.0 == context && wanted(one.1)).count() as u32
-            };
-            assert_eq!((seen.total, seen.same), (count(&|_| true), count(&|value| value == 7)));
-            assert!(seen.entries().map(Entry::value).eq(0..100));
+        for context in 0..3 {
+            let count = |value| sightings.iter().filter(|&&one| one == (context, value)).count();
+            let found = tally.look_up(context).entries().map(|e| (e.value(), e.count() as usize));
+            assert!(found.eq((0..100).map(|value| (value, count(value)))));
         }
     }
 
