@@ -6,5 +6,6 @@ pub mod cli;
 pub mod client;
 pub mod jobs;
 pub mod labels;
+mod parallel;
 pub mod settings;
 pub mod store;

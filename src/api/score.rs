@@ -1,13 +1,15 @@
 //! The four scoring endpoints.
 
-use std::io::Write;
+use std::{
+    io::{self, Write},
+    mem::take,
+};
 
 use axum::{
     Json,
     extract::State,
     response::{IntoResponse, Response},
 };
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use synthscore_chem::diagnostic::{InputCode, InputError};
@@ -30,9 +32,10 @@ use super::{
     },
     problem::Problem,
 };
+use crate::parallel::in_order;
 
-/// A batch is scored and sent this many rows at a time, which bounds its memory.
-const WINDOW_ROWS: usize = 32 * BLOCK_ROWS;
+/// The most rows that a thread takes at a time. Fewer would wake the writing thread too often.
+const PART_ROWS: usize = 4 * BLOCK_ROWS;
 
 /// A longer input can take a good part of a second, too long for an async thread.
 const QUICK_BYTES: usize = 1 << 10;
@@ -227,24 +230,28 @@ fn write_batch(
     elements: &[&RawValue],
     out: &mut Pipe,
 ) -> Result<(), Problem> {
-    let score_block = |elements: &[&RawValue]| {
-        let items: Vec<_> = elements.iter().map(|json| Item::from_json(json, list)).collect();
-        let mut rows = Vec::with_capacity(200 * items.len());
-        scorer.score_rows(&items, |row| {
-            rows.push(b',');
-            serde_json::to_writer(&mut rows, &row).expect("our rows have only string keys");
-        });
-        rows
+    let check_open = out.open_check();
+    let score = |part: &[&RawValue]| {
+        let mut rows = Vec::with_capacity(200 * part.len());
+        for block in part.chunks(BLOCK_ROWS) {
+            check_open()?;
+            let items: Vec<_> = block.iter().map(|json| Item::from_json(json, list)).collect();
+            scorer.score_rows(&items, |row| {
+                rows.push(b',');
+                row.write_json(&mut rows);
+            });
+        }
+        io::Result::Ok(rows)
     };
     write!(out, r#"{{"model":{},"results":["#, serde_json::to_string(scorer.model())?)?;
     let mut leading_comma = 1;
-    for window in elements.chunks(WINDOW_ROWS) {
-        let blocks = window
-            .par_chunks(BLOCK_ROWS)
-            .map(|block| out.check_open().map(|()| score_block(block)));
-        for rows in blocks.collect::<Result<Vec<_>, _>>()? {
-            out.write_all(&rows[std::mem::take(&mut leading_comma)..])?;
-        }
+    let mut write = |rows: io::Result<Vec<_>>| out.write_all(&rows?[take(&mut leading_comma)..]);
+    let part_rows =
+        (elements.len() / (4 * rayon::current_num_threads())).clamp(BLOCK_ROWS, PART_ROWS);
+    match elements.len() {
+        // Waking another thread would cost more than it saves.
+        1..=BLOCK_ROWS => write(score(elements))?,
+        _ => in_order(|submit| elements.chunks(part_rows).try_for_each(submit), score, write)?,
     }
     Ok(out.write_all(b"]}")?)
 }

@@ -1,8 +1,7 @@
 //! A bulk job without the store: rows are read, scored and written as they go by.
 
-use std::io::Write;
+use std::{cell::RefCell, io::Write};
 
-use rayon::prelude::*;
 use synthscore_core::scoring::registry::Registry;
 
 use super::{
@@ -12,7 +11,7 @@ use super::{
     lines::Lines,
     results::{Exporter, Format},
 };
-use crate::settings::Settings;
+use crate::{parallel::in_order, settings::Settings};
 
 /// Scores the tables of `submission`, whose options say only how to read them. `bulk` must not compare rows.
 /// `progress` hears how many rows are done.
@@ -27,35 +26,30 @@ pub fn score(
     let scorer = bulk.scorer(registry)?;
     let mut summary = BulkSummary::default();
     let (mut out, mut exporter) = (Some(out), None);
-    let mut score_all = |shape: &InputShape, chunks: Vec<Lines>| {
+    let shape_so_far = RefCell::new(InputShape::default());
+    let read = |submit: &mut dyn FnMut(Lines) -> _| {
+        let mut sink = |shape: &InputShape, chunk| {
+            shape_so_far.replace(shape.clone());
+            submit(chunk)
+        };
+        let mut chunker = Chunker::new(bulk.kind().list, settings.max_job_rows, &mut sink);
+        submission.read(&mut chunker, settings, |_| Ok(()))?;
+        chunker.finish()
+    };
+    let write = |scored: Result<(Lines, BulkSummary), JobError>| {
+        let (rows, counts) = scored?;
         // The header waits for the first rows, so that a refused file writes nothing.
         if let Some(out) = out.take() {
-            let mut columns = bulk.columns(shape);
+            let mut columns = bulk.columns(&shape_so_far.borrow());
             columns.add_constant("model", &scorer.model().id);
             exporter = Some(Exporter::new(format, columns, out)?);
         }
-        let scored = chunks.par_iter().map(|chunk| bulk.score_chunk(&scorer, chunk));
-        for (rows, counts) in scored.collect::<Result<Vec<_>, _>>()? {
-            exporter.as_mut().map_or(Ok(()), |exporter| exporter.write(&rows))?;
-            summary += counts;
-        }
+        exporter.as_mut().map_or(Ok(()), |exporter| exporter.write(&rows))?;
+        summary += counts;
         progress(summary.scored + summary.errors);
-        Ok::<_, JobError>(())
+        Ok(())
     };
-
-    let mut waiting = Vec::new();
-    let mut gather = |shape: &InputShape, chunk| {
-        waiting.push(chunk);
-        if waiting.len() < 4 * rayon::current_num_threads() {
-            Ok(())
-        } else {
-            score_all(shape, std::mem::take(&mut waiting))
-        }
-    };
-    let mut chunker = Chunker::new(bulk.kind().list, settings.max_job_rows, &mut gather);
-    submission.read(&mut chunker, settings, |_| Ok(()))?;
-    let shape = chunker.finish()?;
-    score_all(&shape, waiting)?;
+    let shape = in_order(read, |chunk| bulk.score_chunk(&scorer, &chunk), write)?;
     exporter.map_or(Ok(()), Exporter::finish)?;
     for warning in &shape.warnings {
         // It may quote the file, which must not steer the terminal.
