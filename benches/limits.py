@@ -84,7 +84,7 @@ def dendrimer(depth: int) -> str:
 
 
 def formulas() -> None:
-    include = ["charge_balance", "ehull", "analogues", "embedding"]
+    include = ["charge_balance", "ehull", "hosts", "analogues", "embedding"]
     varied = ["Os", "Ru", "Re", "Mn", "Np", "U", "Cr", "Mo", "Sb", "As", "N", "C"]
     for name, expected, formula in [
         ("1,024 characters", "accepted", "NaCl" * 256),
@@ -145,7 +145,7 @@ def molecules() -> None:
     ]:
         bodies = (
             {"smiles": smiles, "model": model, "include": ["canonical", "explanation"]}
-            for model in ["mpscore-plus", "mpscore", "sascore", "scscore"]
+            for model in ["mpscore-general", "mpscore-plus", "mpscore", "sascore", "scscore"]
         )
         calls = (post("/v1/score/smiles", body) for body in bodies)
         attempt(f"SMILES, {name}", expected, SINGLE_SECONDS, *calls)
@@ -155,7 +155,7 @@ def molecules() -> None:
         ("a tube", "accepted", graph(honeycomb(14, 12, closed=True))),
         ("a dendrimer", "accepted", dendrimer(4)),
     ]:
-        path = "/v1/drawing?" + urlencode({"smiles": smiles, "explain": "mpscore-plus"})
+        path = "/v1/drawing?" + urlencode({"smiles": smiles, "explain": "mpscore-general"})
 
         def draw(service: Server, path: str = path) -> str:
             return outcome(requests.get(f"http://{service.address}{path}"))
@@ -247,8 +247,8 @@ def jobs() -> None:
     def pairs(count: int, amine: str = "NCCN") -> bytes:
         return ("aldehyde,amine\n" + f"{TRIALDEHYDE},{amine}\n" * count).encode()
 
-    def precursors(amines: int) -> bytes:
-        return "\n".join(variants(AMINE, amines) + variants("aldehyde", 3000)).encode()
+    def precursors(count: int) -> bytes:
+        return "\n".join(variants(AMINE, count - 3000) + variants("aldehyde", 3000)).encode()
 
     for name, expected, call in [
         ("Job of 10 million rows", "accepted", job("compositions", rows(10**7))),
@@ -256,16 +256,17 @@ def jobs() -> None:
         ("Job that expands to 1 GiB", "accepted", job("compositions", wide(GIB))),
         ("Job of a byte more", "file_too_large", job("compositions", wide(GIB + 1))),
         ("Job streamed past 1 GiB", "body_too_large", streamed),
-        ("A million precursors", "accepted", job("screening", precursors(10**6))),
+        ("3 million precursors", "accepted", job("screening", precursors(3 * 10**6))),
+        ("One more", "too_many_rows", job("screening", precursors(3 * 10**6 + 1))),
         (
             "10 million pairs selected",
             "accepted",
-            job("screening", precursors(10_000), select={"top_k": 10**7}),
+            job("screening", precursors(13_000), select={"top_k": 10**7}),
         ),
         (
             "More selected",
             "limit_exceeded",
-            job("screening", precursors(10_000), select={"top_percent": 100}),
+            job("screening", precursors(13_000), select={"top_percent": 100}),
         ),
         ("100,000 cages submitted", "accepted", job("cages", pairs(100_000), wait=False)),
         ("100,001 cages", "too_many_rows", job("cages", pairs(100_001))),

@@ -1,12 +1,14 @@
-"""Times each feature through each interface, beside its peer, and prints a Markdown table.
+"""Times each feature through each interface, beside its peer, and prints the tables of the docs.
 
-Usage: python benches/run.py [SECTION...]. Each measurement has a fresh service.
+Usage: python benches/run.py [SECTION...]. With no name, it runs every section but `training`.
 """
 
 import gzip
 import json
+import os
 import pickle
 import re
+import statistics
 import subprocess
 import sys
 import time
@@ -17,7 +19,18 @@ from typing import Any
 
 import pandas as pd
 import peers
-from measure import BINARY, ROOT, Cost, command, cost_of, duration, peak_mb, serving
+from measure import (
+    ROOT,
+    Cost,
+    command,
+    cost_of,
+    duration,
+    median,
+    peak_mb,
+    report,
+    scaled,
+    serving,
+)
 from page import page
 from rdkit import Chem
 from samples import (
@@ -35,19 +48,11 @@ from samples import (
 from threadpoolctl import threadpool_limits
 
 SMALL_FORMULAS = [text for text in FORMULAS[:1000] if not re.search(r"\d\d|[5-9]", text)]
-MOLECULE_MODELS = ["mpscore", "mpscore-plus", "mpscore-general"]
-BATCHES = {
-    "smiles": ("/v1/score/smiles/batch", "smiles"),
-    "compositions": ("/v1/score/composition/batch", "formulas"),
+KINDS = {
+    "smiles": ("/v1/score/smiles/batch", "smiles", "smiles"),
+    "compositions": ("/v1/score/composition/batch", "formulas", "formula"),
 }
-
-
-def report(work: str, rows: int, cost: Cost, versus: str = "") -> None:
-    memory = f"{cost.peak_mb:.0f} MB" if cost.peak_mb else ""
-    print(
-        f"| {work} | {rows:,} | {duration(cost.wall)} | {duration(cost.cpu / rows)} | {memory} | {versus} |",
-        flush=True,
-    )
+RDKIT, PYMATGEN = "RDKit and scikit-learn", "pymatgen and numpy"
 
 
 @cache
@@ -55,23 +60,99 @@ def forest() -> Any:
     return peers.train_mpscore(DATA)
 
 
-def median(measure: Callable[[], Cost]) -> Cost:
-    return sorted((measure() for _ in range(5)), key=lambda cost: cost.wall)[2]
+@cache
+def synthnn() -> Any:
+    return peers.load_synthnn(DATA)
 
 
-def batch(kind: str, count: int, size: int, **options: Any) -> Cost:
-    return batch_of(kind, inputs(kind, count), size, **options)
+@cache
+def others(kind: str) -> list[str]:
+    """Inputs that warm a service up, and are never timed."""
+    return (
+        variants(AMINE, 12_000)[-2000:]
+        if kind == "smiles"
+        else [f"{f}He" for f in FORMULAS[-10_000:]]
+    )
 
 
-def batch_of(kind: str, items: list[Any], size: int, **options: Any) -> Cost:
-    path, key = BATCHES[kind]
+def batch(kind: str, items: list[Any], size: int = 100_000, **options: Any) -> Cost:
+    path, key, _ = KINDS[kind]
     bodies = [{key: items[at : at + size], **options} for at in range(0, len(items), size)]
+    with serving() as service:
+        service.post_all(path, [{key: others(kind)[: scaled(size)], **options}])
+        return service.post_all(path, bodies)
 
-    def measure() -> Cost:
-        with serving() as service:
-            return service.post_all(path, bodies)
 
-    return median(measure)
+def job(kind: str, file: Path, **options: Any) -> Cost:
+    with serving() as service:
+        return service.cost(lambda: service.finish(service.submit(kind, file, **options)))
+
+
+def headline() -> None:
+    def compare(
+        work: str, peer: str, theirs: Callable[[], object], rows: int, *rivals: partial[Cost]
+    ) -> None:
+        """The peer and our models take turns, so that a noisy moment hits them all."""
+        clock = "wall" if "screening" in work else "cpu"
+        turns = [[cost_of(theirs), *(ours() for ours in rivals)] for _ in range(5)]
+        slow, *quick = (
+            statistics.median(getattr(cost, clock) for cost in costs)
+            for costs in zip(*turns, strict=True)
+        )
+        for ours, seconds in zip(rivals, quick, strict=True):
+            times = " | ".join(duration(time / rows) for time in [seconds, slow])
+            model = ours.keywords["model"]
+            print(f"| {work} | `{model}` | {peer} | {times} | {slow / seconds:.1f}× |", flush=True)
+
+    def batches(kind: str, items: list[str], *models: str) -> list[partial[Cost]]:
+        return [partial(batch, kind, items, model=model) for model in models]
+
+    for work, items, models in [
+        ("A whole-number formula", FORMULAS[: scaled(10_000)], ["synthnn-plus", "synthnn"]),
+        ("A fractional formula", MEASURED[: scaled(10_000)], ["synthnn-plus"]),
+    ]:
+        score = partial(peers.synthesizabilities, synthnn(), items)
+        compare(work, PYMATGEN, score, len(items), *batches("compositions", items, *models))
+    items, models = SMILES[: scaled(len(SMILES))], ["mpscore-general", "mpscore"]
+    score = partial(peers.difficulties, forest(), items)
+    compare("A SMILES", RDKIT, score, len(items), *batches("smiles", items, *models))
+    peers.sascores(["C"])  # Loads its table.
+    sascores = partial(peers.sascores, items)
+    compare("A SMILES", "RDKit", sascores, len(items), *batches("smiles", items, "sascore"))
+    amines, aldehydes = (
+        list(PRECURSORS.smiles[PRECURSORS.role == role])[: len(items)]
+        for role in [AMINE, "aldehyde"]
+    )
+    file, select = table("paper.csv", "smiles", amines + aldehydes), {"top_percent": 1}
+    compare(
+        "The paper's screening, by the clock",
+        "The scripts",
+        partial(peers.screen, forest(), amines, aldehydes),
+        1,
+        *(partial(job, "screening", file, model=model, select=select) for model in models),
+    )
+
+
+def cores() -> None:
+    def compare(work: str, rows: int, measure: Callable[[], Cost], runs: int = 3) -> None:
+        """The client is held to the same cores as the service."""
+        every, walls = os.sched_getaffinity(0), []
+        for count in [1, 2]:
+            os.sched_setaffinity(0, sorted(every)[:count])
+            walls.append(median(measure, runs).wall)
+        os.sched_setaffinity(0, every)
+        times = " | ".join(map(duration, walls))
+        print(f"| {work} | {rows:,} | {times} | {walls[0] / walls[1]:.2f}× |", flush=True)
+
+    for kind, count in [("compositions", scaled(500_000)), ("smiles", scaled(120_000))]:
+        items = inputs(kind, count)
+        file = table("cores.csv", KINDS[kind][2], items)
+        compare(f"Batches of {kind}", count, partial(batch, kind, items))
+        compare(f"A job of {kind}", count, partial(job, kind, file))
+        compare(f"`score {kind}`", count, partial(command, "score", kind, file))
+    count, pairs = scaled(8), scratch("pairs.csv")
+    pairs.write_text("aldehyde,amine\n" + "O=Cc1cc(C=O)cc(C=O)c1,N[C@@H]1CCCC[C@H]1N\n" * count)
+    compare("A job of cages, at `fast`", count, partial(job, "cages", pairs, effort="fast"), 1)
 
 
 def in_batches(score: Callable[[list[str]], object], items: list[str], size: int) -> None:
@@ -79,50 +160,21 @@ def in_batches(score: Callable[[list[str]], object], items: list[str], size: int
         score(items[at : at + size])
 
 
-def batches() -> None:
-    for kind, models, usual, peer, score in [
-        (
-            "smiles",
-            MOLECULE_MODELS,
-            len(SMILES),
-            "RDKit and scikit-learn",
-            partial(peers.difficulties, forest()),
-        ),
-        (
-            "compositions",
-            ["synthnn", "synthnn-plus"],
-            10_000,
-            "pymatgen and numpy",
-            partial(peers.synthesizabilities, peers.load_synthnn(DATA)),
-        ),
+def sizes() -> None:
+    for kind, usual, most, peer, score in [
+        ("compositions", 10_000, 100_000, PYMATGEN, partial(peers.synthesizabilities, synthnn())),
+        ("smiles", len(SMILES), 30_000, RDKIT, partial(peers.difficulties, forest())),
     ]:
-        for count, size in [(usual, 100), (usual, usual), (10 * usual, 10 * usual)]:
-            work = partial(cost_of, partial(in_batches, score, inputs(kind, count), size))
-            theirs = (median(work) if kind == "compositions" else work()).cpu
-            for model in models:
-                ours = batch(kind, count, size, model=model)
-                report(
-                    f"Batches of {size:,}, `{model}`",
-                    count,
-                    ours,
-                    f"{theirs / ours.cpu:.1f}× {peer}",
-                )
-
-
-def fractional() -> None:
-    items = MEASURED[:10_000]
-    score = partial(peers.synthesizabilities, peers.load_synthnn(DATA), items)
-    ours = batch_of("compositions", items, len(items))
-    theirs = median(partial(cost_of, score)).cpu
-    versus = f"{theirs / ours.cpu:.1f}× pymatgen and numpy"
-    report("Batch of fractional formulas", len(items), ours, versus)
-
-
-def names() -> None:
-    substances = pd.read_csv(DATA / "molecules/commerce.csv").sample(10_000, random_state=0)
-    for field, texts in [("cas", substances.cas), ("name", substances.names.str.split("|").str[0])]:
-        items = [{field: text} for text in texts.dropna()]
-        report(f"Batch by `{field}`", len(items), batch_of("smiles", items, len(items)))
+        for count, size in [(scaled(usual), 100), (scaled(most), scaled(most))]:
+            items = inputs(kind, count)
+            ours = median(partial(batch, kind, items, size))
+            versus = beside(ours, peer, partial(in_batches, score, items, size))
+            report(
+                f"{kind.capitalize()}, {size:,} a batch".replace("Smiles", "SMILES"),
+                count,
+                ours,
+                versus,
+            )
 
 
 def beside(ours: Cost, peer: str, work: Callable[[], object], share: float = 1) -> str:
@@ -131,169 +183,116 @@ def beside(ours: Cost, peer: str, work: Callable[[], object], share: float = 1) 
 
 
 def extras() -> None:
-    count, peers_rows = 7000, SMILES[:7000]
-    peers.sascores(["C"])  # Loads its table.
-    ours = batch("smiles", count, count, model="sascore")
-    report(
-        "Batch on `sascore`",
-        count,
-        ours,
-        beside(ours, "RDKit", partial(peers.sascores, peers_rows)),
-    )
+    count = scaled(7000)
+    substances = pd.read_csv(DATA / "molecules/commerce.csv").sample(count, random_state=0)
+    for field, texts in [("cas", substances.cas), ("name", substances.names.str.split("|").str[0])]:
+        items = [{field: text} for text in texts.dropna()]
+        report(f"Molecules by `{field}`", len(items), batch("smiles", items))
+    small = SMALL_FORMULAS[:count]
     rivals: dict[str, tuple[str, Callable[[], object], float]] = {
-        "canonical": ("RDKit and scikit-learn", partial(peers.canonical, forest(), peers_rows), 1),
+        "canonical": (RDKIT, partial(peers.canonical, forest(), SMILES[:count]), 1),
         # pymatgen takes minutes over some large formulas, so it gets the small ones.
-        "charge_balance": (
-            "pymatgen",
-            partial(peers.oxidation_states, SMALL_FORMULAS),
-            len(SMALL_FORMULAS) / count,
-        ),
+        "charge_balance": ("pymatgen", partial(peers.oxidation_states, small), len(small) / count),
     }
     for kind, fields in [
         ("smiles", ["canonical", "explanation"]),
         ("compositions", ["charge_balance", "ehull", "hosts", "analogues", "embedding"]),
     ]:
         for field in fields:
-            ours = batch(kind, count, count, include=[field])
-            versus = beside(ours, *rivals[field]) if field in rivals else ""
-            report(f"Batch with `{field}`", count, ours, versus)
+            ours = batch(kind, inputs(kind, count), include=[field])
+            report(
+                f"With `{field}`",
+                count,
+                ours,
+                beside(ours, *rivals[field]) if field in rivals else "",
+            )
 
 
-def one_a_request(clients: int) -> None:
-    bodies = [{"smiles": text} for text in SMILES]
-    scratch("forest").write_bytes(pickle.dumps(forest()))
-    with serving(sys.executable, ROOT / "benches/peers.py", scratch("forest")) as peer:
-        fastapi = peer.post_all("/v1/score/smiles", bodies[::20], clients).cpu / len(bodies[::20])
+def echo_server() -> str:
     built = subprocess.check_output(
         ["cargo", "build", "-q", "--release", "--bench", "echo", "--message-format=json"],
         cwd=ROOT,
         text=True,
     )
-    with serving(
-        next(
-            line["executable"]
-            for line in map(json.loads, built.splitlines())
-            if line.get("target", {}).get("name") == "echo"
-        )
-    ) as peer:
-        echo = peer.post_all("/", bodies, clients).cpu
-    for model in ["mpscore", "mpscore-general", "synthnn", "synthnn-plus"]:
-        path, field, items = (
-            ("smiles", "smiles", SMILES)
-            if "mp" in model
-            else ("composition", "formula", FORMULAS[: len(SMILES)])
-        )
-        with serving() as service:
-            cost = service.post_all(
-                f"/v1/score/{path}", [{field: item, "model": model} for item in items], clients
-            )
-        faster = f"{fastapi * len(items) / cost.cpu:.0f}× FastAPI; " if "mp" in model else ""
-        report(
-            f"One a request, {clients} at a time, `{model}`",
-            len(items),
-            cost,
-            f"{faster}costs {cost.cpu / echo:.1f} axum echoes",
-        )
+    targets = (line for line in map(json.loads, built.splitlines()) if "target" in line)
+    return next(str(line["executable"]) for line in targets if line["target"]["name"] == "echo")
 
 
 def singles() -> None:
-    one_a_request(1)
-    one_a_request(16)
-    with serving() as service:
-        report(
-            "`/v1/explore`, three elements",
-            1,
-            service.post_all("/v1/explore", [{"elements": ["Li", "Fe", "O"]}]),
-        )
+    def post(program: list[Any], path: str, bodies: list[Any], clients: int) -> Cost:
+        with serving(*program) as service:
+            return service.post_all(path, bodies, clients)
 
-
-def job(kind: str, file: Path, *program: str, **options: Any) -> Cost:
-    with serving(*program) as service:
-        return service.cost(lambda: service.finish(service.submit(kind, file, **options)))
-
-
-def screenings() -> None:
-    by_role = [list(PRECURSORS.smiles[PRECURSORS.role == role]) for role in [AMINE, "aldehyde"]]
-    theirs = median(partial(cost_of, partial(peers.screen, forest(), *by_role))).wall
-    file = table("paper.csv", "smiles", SMILES)
-    for model in ["mpscore", "mpscore-general"]:
-        ours = median(partial(job, "screening", file, model=model, select={"top_percent": 1}))
-        report(
-            f"The paper's screening to its first page, `{model}`",
-            len(SMILES),
-            ours,
-            f"{theirs / ours.wall:.1f}× the scripts, in wall time",
-        )
-    ours = median(partial(command, "screen", file, "--top-percent", "1"))
-    report(
-        "`screen`, the same",
-        len(SMILES),
-        ours,
-        f"{theirs / ours.wall:.1f}× the scripts, in wall time",
-    )
-    file = table("large.csv", "smiles", variants(AMINE, 100_000) + variants("aldehyde", 10_000))
-    ours = job("screening", file)
-    report(
-        "Top 10,000 of 100,000 × 10,000",
-        110_000,
-        ours,
-        f"takes {ours.wall / job('smiles', file).wall:.1f} times as long as scoring them",
-    )
+    count, echo = scaled(5000), [echo_server()]
+    molecules = [{"smiles": text} for text in SMILES[:count]]
+    formulas = [{"formula": text} for text in FORMULAS[:count]]
+    scratch("forest").write_bytes(pickle.dumps(forest()))
+    fastapi, few = [sys.executable, ROOT / "benches/peers.py", scratch("forest")], molecules[::20]
+    theirs = post(fastapi, "/v1/score/smiles", few, 1).cpu / len(few)
+    for clients in [1, 16]:
+        floor = median(partial(post, echo, "/", molecules, clients)).cpu
+        for work, path, bodies in [
+            ("A formula", "composition", formulas),
+            ("A SMILES", "smiles", molecules),
+        ]:
+            ours = median(partial(post, [], f"/v1/score/{path}", bodies, clients))
+            versus = f"costs {ours.cpu / floor:.1f} axum echoes"
+            if (path, clients) == ("smiles", 1):
+                versus += f"; {theirs * count / ours.cpu:.0f}× FastAPI"
+            report(f"{work} a request, {clients} at a time", count, ours, versus)
+    system = [{"elements": ["Li", "Fe", "O"]}]
+    report("Exploring Li–Fe–O", 1, median(partial(post, [], "/v1/explore", system, 1)))
+    report("`score compositions KCl`", 1, median(partial(command, "score", "compositions", "KCl")))
 
 
 def bulk() -> None:
-    for kind, column, most in [
-        ("compositions", "formula", 5_000_000),
-        ("smiles", "smiles", 1_000_000),
-    ]:
-        for count in [most // 10, most]:
-            items, (path, key) = inputs(kind, count), BATCHES[kind]
-            with serving() as service:
-                a_row = service.post_all(path, [{key: items[:: count // 100_000]}]).cpu / 100_000
-            file = table("bulk.csv", column, items)
-            for work, cost in [
-                (f"Job of {kind}", job(kind, file)),
-                (f"`score {kind}`", command("score", kind, file)),
-            ]:
-                report(work, count, cost, f"costs {cost.cpu / count / a_row:.1f} batch rows")
+    for kind, count in [("compositions", scaled(2_000_000)), ("smiles", scaled(500_000))]:
+        items = inputs(kind, count)
+        sample = items[:: count // scaled(50_000)]
+        a_row = batch(kind, sample).cpu / len(sample)
+        file = table("bulk.csv", KINDS[kind][2], items)
+        for work, cost in [
+            (f"A job of {kind}", job(kind, file)),
+            (f"`score {kind}`", command("score", kind, file)),
+        ]:
+            report(work, count, cost, f"costs {cost.cpu / count / a_row:.1f} batch rows")
+    file = table("paper.csv", "smiles", SMILES)
+    ours = median(partial(command, "screen", file, "--top-percent", "1"))
+    report("`screen`, on the paper's precursors", len(SMILES), ours)
+    amines, aldehydes = scaled(100_000), scaled(10_000)
+    file = table("large.csv", "smiles", variants(AMINE, amines) + variants("aldehyde", aldehydes))
+    ours = job("screening", file)
+    versus = f"takes {ours.wall / job('smiles', file).wall:.1f} times as long as scoring them"
+    report(f"A screening of {amines:,} × {aldehydes:,}", amines + aldehydes, ours, versus)
 
 
 def formats() -> None:
-    count = 200_000
+    count = scaled(100_000)
     file = table("rows.csv", "formula", inputs("compositions", count))
-    with serving() as service:
-        done = service.finish(service.submit("compositions", file))
-        scratch("stored.ndjson").write_bytes(service.call(f"{done}/results?format=ndjson"))
-        for name, peer in [
-            ("ndjson", ""),
-            ("csv", "pyarrow"),
-            ("parquet", "pyarrow"),
-            ("xlsx", "pandas"),
-        ]:
-            ours = service.cost(partial(service.call, f"{done}/results?format={name}"))
-            theirs = partial(peers.export, scratch("stored.ndjson"), scratch(f"out.{name}"))
-            report(f"Export as {name}", count, ours, peer and beside(ours, peer, theirs))
-        report("A page", 10_000, service.cost(partial(service.call, f"{done}/results?limit=10000")))
     scratch("rows.csv.gz").write_bytes(gzip.compress(file.read_bytes()))
     rows = pd.read_csv(file, keep_default_na=False)
     rows.to_json(scratch("rows.jsonl"), orient="records", lines=True)
     rows.to_excel(scratch("rows.xlsx"), index=False)
     for name in ["csv", "csv.gz", "jsonl", "xlsx"]:
-        file = scratch(f"rows.{name}")
-        ours = median(partial(command, "score", "compositions", file))
-        theirs = partial(peers.score_table, peers.load_synthnn(DATA), file, scratch("out.csv"))
-        report(
-            f"`score compositions` on {name}",
-            count,
-            ours,
-            beside(ours, "pandas, pymatgen and numpy", theirs),
-        )
+        saved = scratch(f"rows.{name}")
+        ours = median(partial(command, "score", "compositions", saved))
+        theirs = partial(peers.score_table, synthnn(), saved, scratch("out.csv"))
+        versus = beside(ours, f"pandas, {PYMATGEN}", theirs)
+        report(f"`score compositions` on {name}", count, ours, versus)
+    molecules = SMILES[: scaled(len(SMILES))]
     with Chem.SDWriter(str(scratch("rows.sdf"))) as writer:
-        for text in SMILES:
+        for text in molecules:
             writer.write(Chem.MolFromSmiles(text))
-    ours = command("score", "smiles", scratch("rows.sdf"))
+    ours = median(partial(command, "score", "smiles", scratch("rows.sdf")))
     read = partial(peers.sdf_difficulties, forest(), scratch("rows.sdf"))
-    report("`score smiles` on SDF", len(SMILES), ours, beside(ours, "RDKit and scikit-learn", read))
+    report("`score smiles` on SDF", len(molecules), ours, beside(ours, RDKIT, read))
+    with serving() as service:
+        done = service.finish(service.submit("compositions", file))
+        scratch("stored.ndjson").write_bytes(service.call(f"{done}/results?format=ndjson"))
+        for name, peer in [("csv", "pyarrow"), ("parquet", "pyarrow"), ("xlsx", "pandas")]:
+            ours = service.cost(partial(service.call, f"{done}/results?format={name}"))
+            export = partial(peers.export, scratch("stored.ndjson"), scratch(f"out.{name}"))
+            report(f"A job's results as {name}", count, ours, beside(ours, peer, export))
 
 
 def training() -> None:
@@ -311,75 +310,51 @@ def training() -> None:
         report(f"`train {model}`", len(pd.read_csv(DATA / f"{name}.csv")), ours, versus)
 
 
-def load() -> None:
-    with serving() as service:
-        long = service.submit("smiles", table("long.csv", "smiles", inputs("smiles", 1_000_000)))
-        waits = sorted(
-            service.post_all("/v1/score/smiles", [{"smiles": text}]).wall for text in SMILES[:2000]
-        )
-        small = service.cost(
-            lambda: service.finish(
-                service.submit("smiles", table("small.csv", "smiles", SMILES[:10]))
-            )
-        )
-        assert json.loads(service.call(long))["status"] == "running"
-    print(f"| One request beside a long job, 99th percentile | 1 | {duration(waits[1979])} | | | |")
-    print(f"| A small job beside a long one | 10 | {duration(small.wall)} | | | |")
-
-
-def start() -> None:
+def service() -> None:
     def ready() -> Cost:
         started = time.perf_counter()
         with serving() as service:
             return Cost(time.perf_counter() - started, 0, peak_mb(service.pid))
 
     cost = median(ready)
-    print(f"| Start to ready | | {duration(cost.wall)} | | {cost.peak_mb:.0f} MB | |")
-    report("`score compositions KCl`", 1, median(partial(command, "score", "compositions", "KCl")))
+    print(f"| From start to ready | | {duration(cost.wall)} | | {cost.peak_mb:.0f} MB | |")
+    small = table("small.csv", "smiles", SMILES[:10])
+    with serving() as busy:
+        long = busy.submit("smiles", table("long.csv", "smiles", inputs("smiles", scaled(10**6))))
+        bodies = [{"smiles": text} for text in SMILES[: scaled(2000)]]
+        waits = sorted(busy.post_all("/v1/score/smiles", [body]).wall for body in bodies)
+        cost = busy.cost(lambda: busy.finish(busy.submit("smiles", small)))
+        assert json.loads(busy.call(long))["status"] == "running"
+    slow = waits[len(waits) * 99 // 100]
+    print(f"| One request beside a long job, 99th percentile | 1 | {duration(slow)} | | | |")
+    print(f"| A small job beside a long one | 10 | {duration(cost.wall)} | | | |")
 
 
-def cages() -> None:
-    scratch("pairs.csv").write_text(
-        "aldehyde,amine\n" + "O=Cc1cc(C=O)cc(C=O)c1,N[C@@H]1CCCC[C@H]1N\n" * 4
-    )
-    one, two = (
-        job(
-            "cages",
-            scratch("pairs.csv"),
-            BINARY,
-            "serve",
-            "--workers",
-            count,
-            "--listen",
-            effort="fast",
-        )
-        for count in "12"
-    )
-    report("Cages job, CC3 at `fast`", 4, two, f"{one.wall / two.wall:.2f}× one worker")
-
-
-SECTIONS: list[Callable[[], None]] = [
-    start,
-    singles,
-    batches,
-    fractional,
-    names,
-    extras,
-    screenings,
-    bulk,
-    formats,
-    load,
-    cages,
-    page,
-    training,
+COSTS = (
+    "| Work | Rows | Wall time | CPU time a row | Peak memory | Beside |\n|---|--:|--:|--:|--:|---|"
+)
+SPEED_UPS = "| Work | Model | Peer | Ours | The peer's | Speed-up |\n|---|---|---|--:|--:|--:|"
+CORES = "| Work | Rows | One core | Two cores | Speed-up |\n|---|--:|--:|--:|--:|"
+TABLES: list[tuple[str, str, list[Callable[[], None]]]] = [
+    ("Beside what labs run today", SPEED_UPS, [headline]),
+    ("Two cores", CORES, [cores]),
+    ("Single requests", COSTS, [singles, service]),
+    ("Batches", COSTS, [sizes, extras]),
+    ("Jobs and files", COSTS, [bulk, formats]),
+    ("The web page", COSTS, [page]),
+    ("Training", COSTS, [training]),
 ]
 
 if __name__ == "__main__":
     # Idle BLAS threads spin, which would count against the peers.
     threadpool_limits(1)
-    print(
-        "| Work | Rows | Wall time | CPU time a row | Peak memory | Beside |\n|---|--:|--:|--:|--:|---|"
-    )
-    for section in SECTIONS:
-        if section.__name__ in (sys.argv[1:] or [section.__name__]):
-            section()
+    names = [section.__name__ for _, _, sections in TABLES for section in sections]
+    chosen = sys.argv[1:] or [name for name in names if name != "training"]
+    if not set(chosen) <= set(names):
+        sys.exit(f"The sections are {', '.join(names)}.")
+    for title, header, sections in TABLES:
+        if sections := [section for section in sections if section.__name__ in chosen]:
+            print(f"## {title}\n\n{header}", flush=True)
+            for section in sections:
+                section()
+            print()
