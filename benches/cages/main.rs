@@ -7,8 +7,8 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use synthscore_cage::dynamics::Dynamics;
-use synthscore_cage::field::{ForceField, to_points};
+use synthscore_cage::dynamics::{Dynamics, softened};
+use synthscore_cage::field::{ForceField, Level, to_points};
 use synthscore_cage::{CageRequest, Effort, Structure, build, pores};
 use synthscore_chem::geometry::Terms;
 
@@ -31,9 +31,11 @@ fn seconds<T>(calls: u32, mut call: impl FnMut() -> T) -> f64 {
     (0..200).map(round).fold(f64::INFINITY, f64::min)
 }
 
-fn step(cage: &Structure) -> Result<f64> {
+fn step(cage: &Structure, level: Level) -> Result<f64> {
     let points = to_points(cage.positions());
-    let mut field = ForceField::new(points.len(), &Terms::new(cage.graph(), cage.positions())?);
+    let terms = softened(&Terms::new(cage.graph(), cage.positions())?);
+    let mut field = ForceField::new(points.len(), &terms);
+    field.hold_to(level);
     let mut dynamics = Dynamics::new(&cage.graph().atoms, &points, 700.0, 0);
     Ok(seconds(100, || dynamics.step(&mut field)))
 }
@@ -67,8 +69,12 @@ fn main() -> Result<()> {
     let (rdkit, pywindow): (f64, Vec<f64>) = serde_json::from_slice(&peers.stdout)?;
 
     println!("{:<28} {:>10} {:>12} {:>8}", "", "ours (µs)", "peer (µs)", "ratio");
-    let ratio = compare("step on CC3, RDKit", step(&cages[0])?, rdkit);
+    let ratio = compare("step on CC3, RDKit", step(&cages[0], Level::new())?, rdkit);
     ensure!(ratio >= 7.0, "a step is under 7 times as fast as RDKit's gradient");
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = Level::new().as_avx2() {
+        compare("the same, held to AVX2", step(&cages[0], Level::Avx2(avx2))?, rdkit);
+    }
     for (((name, ..), cage), theirs) in CAGES.iter().zip(&cages).zip(pywindow) {
         let ratio =
             compare(&format!("pores of {name}, pywindow"), seconds(1, || pores(cage)), theirs);

@@ -1,7 +1,7 @@
 //! The shapes of the bodies that are read or written piece by piece, for the OpenAPI document.
 #![expect(dead_code, reason = "these types only describe JSON")]
 
-use synthscore_cage::Topology;
+use synthscore_cage::TopologyChoice;
 use synthscore_chem::diagnostic::InputError;
 use synthscore_core::scoring::{
     composition::CompositionScore,
@@ -88,7 +88,7 @@ pub enum Precursor {
 pub struct Pair {
     aldehyde: String,
     amine: String,
-    topology: Option<Topology>,
+    topology: Option<TopologyChoice>,
     id: Option<Id>,
 }
 

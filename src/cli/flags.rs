@@ -1,7 +1,7 @@
 //! The flags that several commands share, and the options that they stand for.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use synthscore_cage::{Effort, Topology};
+use synthscore_cage::{Effort, TopologyChoice};
 use synthscore_core::scoring::{
     cage::CageOptions,
     scorer::{Choice, ScoreOptions, choice_named, name_of},
@@ -72,9 +72,9 @@ pub struct CageFlags {
     /// How long to search for the best conformer; by default standard
     #[arg(long, value_parser = choice::<Effort>())]
     effort: Option<Effort>,
-    /// By default Tri4Di6, or the usual topology for the precursors' groups
+    /// By default Tri4Di6, or the usual topology for the precursors' groups; auto compares all that fit
     #[arg(long)]
-    topology: Option<Topology>,
+    topology: Option<TopologyChoice>,
     /// The seed of the conformer search; by default 0
     #[arg(long)]
     seed: Option<u64>,

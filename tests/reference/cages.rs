@@ -37,7 +37,7 @@ fn rdkit<T: DeserializeOwned>(command: &str, request: Value) -> T {
 }
 
 fn fast(aldehyde: &str, amine: &str, topology: Topology) -> Result<Cage, CageError> {
-    let (topology, effort) = (Some(topology), Effort::Fast);
+    let (topology, effort) = (Some(topology.into()), Effort::Fast);
     build(&CageRequest { aldehyde, amine, topology, effort, seed: 0 }, &|| true)
 }
 

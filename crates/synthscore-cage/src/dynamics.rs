@@ -1,19 +1,21 @@
-//! Langevin dynamics in vacuum. Units are ångströms, picoseconds and daltons.
+//! Langevin dynamics, as a way to reach other shapes. Units are ångströms, picoseconds and daltons.
 
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
-use synthscore_chem::geometry::{Atom, Vec3};
+use synthscore_chem::geometry::{Atom, Bend, Stretch, Terms, Vec3};
 
 use super::field::ForceField;
 use super::point::{Point, to_position};
 
-const TIME_STEP: f32 = 0.002;
-pub const STEPS_PER_PICOSECOND: usize = 500;
+/// It is stable only on `softened` terms.
+const TIME_STEP: f32 = 0.005;
+/// In kcal/mol/Å², about a quarter of a real bond's.
+const SOFT_BOND: f64 = 100.0;
 /// Heavy hydrogens vibrate slowly enough for the time step. No minimum depends on a mass.
-const LIGHTEST_MASS: f64 = 4.0;
+const LIGHTEST_MASS: f64 = 6.0;
 /// Per picosecond.
-const FRICTION: f32 = 1.0;
+const FRICTION: f32 = 2.0;
 /// Steps between kicks from the heat bath. At this friction, kicking at every step would only
 /// cost random numbers.
 const BATH_INTERVAL: usize = 20;
@@ -22,6 +24,18 @@ const KCAL: f32 = 418.4;
 /// In kcal/mol/K.
 const BOLTZMANN: f32 = 0.001_987_2;
 
+/// The terms with weak springs for bonds, whose slower vibrations allow a longer time step.
+pub fn softened(terms: &Terms) -> Terms {
+    let mut terms = terms.clone();
+    for bond in &mut terms.stretches {
+        *bond = Stretch { k: SOFT_BOND, cubic: 0.0, ..*bond };
+    }
+    for bend in &mut terms.bends {
+        *bend = Bend { coupling: [0.0; 2], ..*bend };
+    }
+    terms
+}
+
 pub struct Dynamics {
     points: Vec<Point>,
     velocities: Vec<Point>,
@@ -29,7 +43,7 @@ pub struct Dynamics {
     /// The acceleration of each atom under a unit force.
     mobilities: Vec<f32>,
     /// In kelvin.
-    temperature: f32,
+    pub temperature: f32,
     /// A force on every atom towards the centre, in kcal/mol/Å.
     pub squeeze: f32,
     random: Pcg64Mcg,
@@ -57,9 +71,9 @@ impl Dynamics {
         &self.points
     }
 
-    /// One leapfrog step. Returns the potential energy before it.
-    pub fn step(&mut self, field: &mut ForceField) -> f64 {
-        let energy = field.evaluate(&self.points, &mut self.gradient);
+    /// One leapfrog step.
+    pub fn step(&mut self, field: &mut ForceField) {
+        field.gradient(&self.points, &mut self.gradient);
         let forces = self.gradient.iter().zip(&self.mobilities);
         let motion = self.points.iter_mut().zip(&mut self.velocities);
         for ((point, velocity), (slope, mobility)) in motion.zip(forces) {
@@ -70,10 +84,10 @@ impl Dynamics {
         if self.steps.is_multiple_of(BATH_INTERVAL) {
             self.kick(1.0 - FRICTION * TIME_STEP * BATH_INTERVAL as f32);
             // Far from the origin, single precision would lose digits.
-            centre(&mut self.points);
+            let middle = field.middle(&self.points);
+            centre(&mut self.points, middle);
             self.pull(self.squeeze * TIME_STEP * BATH_INTERVAL as f32);
         }
-        energy
     }
 
     /// Gives every atom this impulse towards the centre.
@@ -99,8 +113,7 @@ impl Dynamics {
     }
 }
 
-fn centre(points: &mut [Point]) {
-    let Vec3(middle) = Vec3::mean(points.iter().map(to_position));
+fn centre(points: &mut [Point], Vec3(middle): Vec3) {
     for point in points {
         point.iter_mut().zip(middle).for_each(|(x, middle)| *x -= middle as f32);
     }

@@ -9,7 +9,7 @@
 //! let request = CageRequest {
 //!     aldehyde: "O=Cc1cc(C=O)cc(C=O)c1",
 //!     amine: "NCCCN",
-//!     topology: Some(Topology::Tri2Di3),
+//!     topology: Some(Topology::Tri2Di3.into()),
 //!     effort: Effort::Fast,
 //!     seed: 0,
 //! };
@@ -19,27 +19,41 @@
 //! ```
 
 mod assembly;
+mod automorphism;
 mod block;
 mod build;
+mod comparison;
+mod drying;
 pub mod dynamics;
+mod effort;
 mod error;
+mod explorer;
 pub mod field;
 mod formula;
+mod imine;
+mod isomer;
+mod model;
 mod point;
+mod point_group;
 mod pores;
 mod quench;
+mod report;
 mod search;
+mod solvent;
 mod stereo;
 mod structure;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 mod topology;
 
-pub use build::{Cage, CageReport, CageRequest, Isomer, MAX_CAGE_ATOMS, build};
+pub use build::{CageRequest, MAX_CAGE_ATOMS, build};
+pub use effort::Effort;
 pub use error::CageError;
 pub use formula::formula_and_mass;
+pub use isomer::mirror_image;
 pub use pores::{Label, Pores, pores};
-pub use search::Effort;
+pub use report::{Alternative, Cage, CageReport, Isomer};
 pub use structure::{MAX_STRUCTURE_ATOMS, Structure};
 pub use synthscore_chem::geometry::FieldKind;
-pub use topology::{Blocks, Topology};
+pub use topology::{Blocks, Topology, TopologyChoice};

@@ -1,199 +1,138 @@
-//! Conformer search: close the imine bonds, run hot dynamics, and quench snapshots.
+//! The lowest shape of a cage in solvent.
+//!
+//! Cages that can be made are nearly always symmetric, and a whole cage has too many shapes for any
+//! search to cover. So each search keeps one of the point groups that the cage can have. Searches
+//! share nothing, which lets their agreement show whether the lowest shape was found.
 
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Mcg;
-use serde::{Deserialize, Serialize};
-use synthscore_chem::geometry::{Bend, FieldKind, Stretch, Terms, Vec3};
+use rand::{Rng, RngExt};
+use synthscore_chem::geometry::Terms;
 
 use super::assembly::Assembly;
-use super::dynamics::{Dynamics, STEPS_PER_PICOSECOND};
+use super::effort::Effort;
 use super::error::{CageError, KeepGoing, failed};
-use super::field::ForceField;
-use super::point::{Point, to_points, to_position};
-use super::quench::{Tolerance, quench};
-use super::stereo::{Stereo, is_intact};
+use super::explorer::{Anneal, Explorer, Shape};
+use super::quench::Tolerance;
 
-/// In kelvin.
-const TEMPERATURE: f32 = 700.0;
-/// A search that gains less than this in its last fifth has converged (kcal/mol).
-const SETTLED: f64 = 1.0;
-/// The inward force on each atom in successive intervals (kcal/mol/Å). Heat holds a cage open, so
-/// a short run would miss the folded shapes that are lowest in energy. Quenches feel no squeeze.
-const SQUEEZES: &[f32] = &[0.0, 0.2, 0.3, 0.4, 0.5];
-/// How many placements may fail before the cage is given up.
-const MAX_STARTS: usize = 40;
+/// Smaller groups cost too much to search well, and are used only by cages that have no other.
+const LEAST_ORDER: usize = 3;
+/// How many placements may fail in a row before a search is given up.
+const PLACEMENTS: usize = 4;
+/// How many searches may all fail before their groups are given up.
+const FAILURES: usize = 10;
+/// A search ends after this many anneals in a row have gained nothing.
+const PATIENCE: usize = 5;
+/// Shapes this far above the lowest are low in energy (kcal/mol).
+const LOW: f64 = 3.0;
+/// Two shapes are the same if their energies (kcal/mol) and cavities (Å) are this close.
+const SAME_ENERGY: f64 = 1.0;
+const SAME_CAVITY: f64 = 0.25;
 
-/// How long to search for a cage's lowest-energy shape.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[derive(strum::VariantArray, strum::IntoStaticStr, strum::EnumMessage)]
-#[strum(serialize_all = "snake_case")]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Effort {
-    /// 100 ps of dynamics and 25 quenches.
-    Fast,
-    /// Five runs of 100 ps and 50 quenches.
-    #[default]
-    Standard,
-    /// The paper's 2 ns after 100 ps, and 50 quenches.
-    Paper,
-}
-
-struct Schedule {
-    /// Placements to close and compare. Each run starts from one of the best.
-    starts: usize,
-    runs: usize,
-    /// Picoseconds before a run's first interval.
-    equilibration: usize,
-    /// Snapshots in each run, and the picoseconds between them.
-    snapshots: usize,
-    interval: usize,
-    squeezes: &'static [f32],
-}
-
-impl Effort {
-    fn schedule(self) -> Schedule {
-        let (starts, runs, equilibration, snapshots, interval, squeezes) = match self {
-            Self::Fast => (8, 1, 0, 25, 4, SQUEEZES),
-            Self::Standard => (20, 5, 0, 10, 10, SQUEEZES),
-            Self::Paper => (20, 1, 100, 50, 40, &[0.0][..]),
-        };
-        Schedule { starts, runs, equilibration, snapshots, interval, squeezes }
-    }
-}
-
-pub struct Outcome {
-    pub positions: Vec<Vec3>,
-    /// In kcal/mol, without restraints.
-    pub energy: f64,
-    pub kind: FieldKind,
+/// A shape, and how far the searches agreed on it.
+pub struct Finding {
+    pub shape: Shape,
+    pub cavity_spread: f64,
     pub converged: bool,
 }
 
-#[derive(Clone)]
-struct Minimum {
-    energy: f64,
-    points: Vec<Point>,
-}
-
-struct Search<'a> {
-    assembly: &'a Assembly<'a>,
-    terms: Terms,
-    field: ForceField,
-    random: Pcg64Mcg,
-    keep_going: KeepGoing<'a>,
-}
-
-/// The lowest minimum found that has the assembly's stereochemistry.
 pub fn search(
     assembly: &Assembly,
+    terms: &Terms,
     effort: Effort,
-    seed: u64,
+    random: &mut impl Rng,
     keep_going: KeepGoing,
-) -> Result<Outcome, CageError> {
-    let mut random = Pcg64Mcg::seed_from_u64(seed);
-    let placed = assembly.starting_positions(0, &mut random);
-    keep_going.check()?;
-    let mut terms = Terms::new(&assembly.graph, &placed)?;
-    keep_going.check()?;
-    let mut field = ForceField::new(placed.len(), &terms);
-    field.restrain(&assembly.stereo);
-    terms.pairs = Vec::new();
-    let mut search = Search { assembly, terms, field, random, keep_going };
-
-    let schedule = effort.schedule();
-    let starts = search.starts(schedule.starts)?;
-    let mut best = starts[0].clone();
-    let mut progress = Vec::new();
-    for start in starts.iter().cycle().take(schedule.runs) {
-        let seed = search.random.random();
-        let mut dynamics = Dynamics::new(&assembly.graph.atoms, &start.points, TEMPERATURE, seed);
-        search.run(&mut dynamics, schedule.equilibration)?;
-        for &squeeze in schedule.squeezes.iter().cycle().take(schedule.snapshots) {
-            dynamics.squeeze = squeeze;
-            search.run(&mut dynamics, schedule.interval)?;
-            match search.minimum(dynamics.points().to_vec(), Tolerance::RANKING)? {
-                Some(found) if found.energy < best.energy => best = found,
-                Some(_) => {}
-                // Nothing more can come of a run that has broken its molecule.
-                None => {
-                    let seed = search.random.random();
-                    dynamics =
-                        Dynamics::new(&assembly.graph.atoms, &best.points, TEMPERATURE, seed);
-                }
-            }
-            progress.push(best.energy);
-        }
-    }
-    let converged = progress[progress.len() * 4 / 5 - 1] - best.energy < SETTLED;
-    let best = search.minimum(best.points.clone(), Tolerance::FINAL)?.unwrap_or(best);
-    search.field.restrain(&Stereo::default());
-    let energy = search.field.energy(&best.points);
-    let positions = best.points.iter().map(to_position).collect();
-    Ok(Outcome { positions, energy, kind: search.terms.kind, converged })
-}
-
-impl Search<'_> {
-    /// At least one closed cage, lowest in energy first.
-    fn starts(&mut self, wanted: usize) -> Result<Vec<Minimum>, CageError> {
-        let mut starts = Vec::new();
-        for tried in 0..MAX_STARTS {
-            if tried >= wanted && !starts.is_empty() {
+) -> Result<Finding, CageError> {
+    let least = LEAST_ORDER.min(assembly.groups[0].order());
+    let large = assembly.groups.partition_point(|group| group.order() >= least);
+    // Blocks that cannot close with symmetry may still do so without.
+    for groups in [&assembly.groups[..large], &assembly.groups[large..]] {
+        let (mut shapes, mut spent) = (Vec::<Shape>::new(), 0.0);
+        for (searches, group) in groups.iter().cycle().enumerate() {
+            let share = spent / effort.anneals();
+            let is_done = match shapes.len() {
+                0 => searches >= FAILURES,
+                found => share >= 1.0 || (share >= 0.3 && repeats(&shapes) >= 3.max(found / 2)),
+            };
+            if is_done && searches >= groups.len().max(2) {
                 break;
             }
-            let placed = self.assembly.starting_positions(tried, &mut self.random);
-            let closed = self.close(to_points(&placed))?;
-            starts.extend(self.minimum(closed, Tolerance::RANKING)?);
+            let symmetry = assembly.symmetry(group, assembly.draw_turns(random));
+            let mut explorer = Explorer::new(assembly, terms, symmetry, keep_going);
+            let lowest = shapes.first().map_or(f64::INFINITY, |shape| shape.energy);
+            let (shape, anneals) = descend(&mut explorer, lowest, random)?;
+            spent += anneals as f64 / group.order() as f64;
+            shapes.extend(shape);
+            shapes.sort_by(|a, b| a.energy.total_cmp(&b.energy));
         }
-        if starts.is_empty() {
-            return Err(failed(
-                "the building blocks cannot close into this topology with E imines and their own \
-                 stereochemistry",
-            ));
-        }
-        starts.sort_by(|a, b| a.energy.total_cmp(&b.energy));
-        Ok(starts)
+        let Some(lowest) = shapes.first() else { continue };
+        let low = shapes.iter().take_while(|shape| shape.energy < lowest.energy + LOW);
+        return Ok(Finding {
+            cavity_spread: cavity_spread(low),
+            converged: repeats(&shapes) >= 3.min(shapes.len()).max(2),
+            shape: released(Explorer::free(assembly, terms, keep_going), lowest, random)?,
+        });
     }
+    Err(failed(
+        "the building blocks cannot close into this topology with E imines and their own \
+         stereochemistry",
+    ))
+}
 
-    /// Draws the imine bonds shut with springs of rising strength. They have no torsion barrier
-    /// meanwhile, so the restraints turn each one to E from wherever it starts.
-    fn close(&mut self, mut points: Vec<Point>) -> Result<Vec<Point>, CageError> {
-        let Self { terms, field, assembly, .. } = self;
-        let is_imine = |a, b| assembly.imines.iter().any(|&bond| bond == [a, b] || bond == [b, a]);
-        let uncoupled = terms.bends.iter().map(|&bend| Bend { coupling: [0.0; 2], ..bend });
-        let bends: Vec<_> = uncoupled.collect();
-        let mut torsions = terms.torsions.clone();
-        torsions.retain(|torsion| !is_imine(torsion.atoms[1], torsion.atoms[2]));
-        for k in [0.3, 3.0, 30.0, 300.0] {
-            let soften = |&bond: &Stretch| match bond.atoms {
-                [a, b] if is_imine(a, b) => Stretch { k, cubic: 0.0, ..bond },
-                _ => bond,
-            };
-            let stretches: Vec<_> = terms.stretches.iter().map(soften).collect();
-            field.set_bonds(&stretches, &bends, &torsions);
-            quench(field, &mut points, Tolerance::ROUGH, self.keep_going)?;
+/// One search: it anneals its lowest shape until that stops gaining. Gives that shape, and the
+/// cost in anneals. `lowest` is the energy to beat, and only says how finely to quench.
+fn descend(
+    explorer: &mut Explorer,
+    lowest: f64,
+    random: &mut impl Rng,
+) -> Result<(Option<Shape>, usize), CageError> {
+    let (mut start, mut anneals) = (None, 0);
+    while start.is_none() && anneals < PLACEMENTS {
+        (start, anneals) = (explorer.start(random)?, anneals + 1);
+    }
+    let Some(mut best) = start else { return Ok((None, anneals)) };
+    let mut idle = 0;
+    while idle < PATIENCE {
+        let anneal = Anneal {
+            temperature: random.random_range(600.0..1500.0),
+            squeeze: random.random_range(-0.1..0.3),
+        };
+        (anneals, idle) = (anneals + 1, idle + 1);
+        if let Some(found) = explorer.anneal(&best, anneal, random)?
+            && found.energy < best.energy
+        {
+            idle = if found.energy < best.energy - SAME_ENERGY { 0 } else { idle };
+            best = found;
         }
-        field.set_bonds(&terms.stretches, &terms.bends, &terms.torsions);
-        Ok(points)
     }
+    // A large cage can twist for almost nothing, so its cavity settles long after its energy.
+    if best.energy < lowest + 2.0 * LOW {
+        best = explorer.relax(&best.points, Tolerance::FINAL)?.unwrap_or(best);
+    }
+    Ok((Some(best), anneals))
+}
 
-    fn run(&mut self, dynamics: &mut Dynamics, picoseconds: usize) -> Result<(), CageError> {
-        for _ in 0..picoseconds * STEPS_PER_PICOSECOND {
-            self.keep_going.check()?;
-            dynamics.step(&mut self.field);
-        }
-        Ok(())
-    }
+/// How many of `shapes`, which are in order of energy, are the same as the first.
+fn repeats(shapes: &[Shape]) -> usize {
+    let is_same = |shape: &&Shape| {
+        shape.energy - shapes[0].energy < SAME_ENERGY
+            && (shape.cavity - shapes[0].cavity).abs() < SAME_CAVITY
+    };
+    shapes.iter().filter(is_same).count()
+}
 
-    /// The minimum below `points`, unless its bonds or stereochemistry are wrong.
-    fn minimum(
-        &mut self,
-        mut points: Vec<Point>,
-        tolerance: Tolerance,
-    ) -> Result<Option<Minimum>, CageError> {
-        let energy = quench(&mut self.field, &mut points, tolerance, self.keep_going)?;
-        let intact = is_intact(&self.terms.stretches, &points);
-        let sound = intact && energy.is_finite() && self.assembly.stereo.holds(&points);
-        Ok(sound.then_some(Minimum { energy, points }))
+pub fn cavity_spread<'a>(shapes: impl Iterator<Item = &'a Shape> + Clone) -> f64 {
+    let cavities = shapes.map(|shape| shape.cavity);
+    cavities.clone().fold(f64::MIN, f64::max) - cavities.fold(f64::MAX, f64::min)
+}
+
+/// Symmetry can hold a shape on a ridge. This nudges it, and takes where it falls if that is lower.
+fn released(mut free: Explorer, shape: &Shape, random: &mut impl Rng) -> Result<Shape, CageError> {
+    let mut points = shape.points.clone();
+    for point in &mut points {
+        point[..3].iter_mut().for_each(|x| *x += random.random_range(-0.05..0.05));
     }
+    let mut fallen = free.relax(&points, Tolerance::RANKING)?;
+    if let Some(lower) = fallen.take_if(|fallen| fallen.energy < shape.energy - SAME_ENERGY) {
+        return Ok(free.relax(&lower.points, Tolerance::FINAL)?.unwrap_or(lower));
+    }
+    Ok(shape.clone())
 }

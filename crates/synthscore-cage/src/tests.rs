@@ -12,6 +12,7 @@ const DIALDEHYDE: &str = "O=Cc1cccc(C=O)c1";
 const TRIAMINE: &str = "NCCN(CCN)CCN";
 
 fn request<'a>(aldehyde: &'a str, amine: &'a str, topology: Option<Topology>) -> CageRequest<'a> {
+    let topology = topology.map(TopologyChoice::from);
     CageRequest { aldehyde, amine, topology, effort: Effort::Fast, seed: 0 }
 }
 
@@ -37,6 +38,7 @@ fn cc3_is_persistent_with_the_cavity_of_its_crystal() {
     assert_eq!((report.label, report.topology), (Label::Persistent, Topology::Tri4Di6));
     assert_eq!((report.formula.as_str(), report.windows.len()), ("C72H84N12", 4));
     assert!((report.cavity_diameter - 5.47).abs() < 0.3, "{report:?}");
+    assert!(report.converged && report.cavity_spread < 0.1, "{report:?}");
     assert_eq!((report.force_field, warnings(&cage)), (FieldKind::Mmff94, vec![]));
 
     let saved = Structure::read(cage.structure.to_mol("CC3").as_bytes()).unwrap();
@@ -103,30 +105,72 @@ fn a_build_stops_the_first_time_that_it_is_told_to() {
 }
 
 #[test]
-fn every_topology_joins_all_its_groups_and_loses_their_water() {
-    use block::{BuildingBlock, Role};
-    use rand::SeedableRng;
+fn mirror_images_give_one_cage_mirrored() {
+    let [left, right] = ["C[C@H](N)CCN", "C[C@@H](N)CCN"].map(|amine| small("O=CC(C=O)C=O", amine));
+    assert_eq!(left.report.isomer.amine, "C[C@H](N)CCN");
+    assert_eq!(right.report.isomer.amine, "C[C@@H](N)CCN");
+    assert_eq!(left.report, CageReport { isomer: left.report.isomer.clone(), ..right.report });
+    assert_eq!(left.structure, right.structure.inverted());
+}
 
-    use synthscore_chem::molecule::Molecule;
+#[test]
+fn a_floppy_cage_collapses_and_does_not_claim_one_shape() {
+    let report = build(&request(TRIALDEHYDE, "NCCCCCCCN", None), &|| true).unwrap().report;
+    assert_eq!((report.label, report.converged), (Label::Collapsed, false));
+    assert!(report.cavity_spread > 0.5, "{report:?}");
+}
 
-    let block = |smiles, role| {
-        BuildingBlock::new(&Molecule::parse(smiles).unwrap(), role, KeepGoing(&|| true)).unwrap()
+#[test]
+fn auto_lists_every_topology_that_fits_and_returns_the_first() {
+    let auto = CageRequest {
+        topology: Some(TopologyChoice::Auto),
+        ..request("O=CC=O", "NCC(CN)(CN)CN", None)
     };
-    let aldehyde = block(TRIALDEHYDE, Role::Aldehyde);
-    let amines = ["NCCN", TRIAMINE].map(|smiles| block(smiles, Role::Amine { aromatic: false }));
+    let report = build(&auto, &|| true).unwrap().report;
+    let [first, second] = &report.alternatives[..] else { panic!("{report:?}") };
+    assert_eq!((first.topology, first.free_energy), (report.topology, Some(0.0)));
+    assert!(second.topology != first.topology && second.free_energy > Some(0.0));
+    let named = build(&CageRequest { topology: Some(first.topology.into()), ..auto }, &|| true);
+    assert_eq!(named.unwrap().report, CageReport { alternatives: Vec::new(), ..report });
+}
+
+#[test]
+fn every_topology_joins_all_its_groups_and_a_unit_has_its_share_of_the_energy() {
+    use block::{BuildingBlock, Role};
+    use field::{ForceField, to_points};
+    use rand::SeedableRng;
+    use synthscore_chem::geometry::Terms;
+
+    let random = &mut rand_pcg::Pcg64Mcg::seed_from_u64(0);
+    let block = |smiles, role| BuildingBlock::new(smiles, role, KeepGoing(&|| true)).unwrap();
+    let aldehydes = ["O=CC=O", TRIALDEHYDE].map(|smiles| block(smiles, Role::Aldehyde));
+    let amines = [TRIAMINE, "NCc1cc(CN)c(CN)cc1CN"]
+        .map(|smiles| block(smiles, Role::Amine { aromatic: false }));
     for topology in Topology::ALL {
-        let amine = &amines[usize::from(topology == Topology::Tri4Tri4)];
-        let blocks = topology.blocks(3, amine.sites.len() as u32).unwrap();
-        let assembly = assembly::Assembly::new(topology, &aldehyde, amine);
-        let atoms = blocks.aldehydes * 18 + blocks.amines * amine.graph.atoms.len() as u32;
+        let [more, fewer] = topology.layout().groups();
+        let (aldehyde, amine) = (&aldehydes[fewer - 2], &amines[more - 3]);
+        let blocks = topology.blocks(fewer as u32, more as u32).unwrap();
+        let assembly = assembly::Assembly::new(topology, aldehyde, amine);
+        let atoms = blocks.aldehydes * aldehyde.graph.atoms.len() as u32
+            + blocks.amines * amine.graph.atoms.len() as u32;
         assert_eq!(assembly.graph.atoms.len() as u32, atoms - 3 * blocks.imines);
         assert_eq!(assembly.imines.len() as u32, blocks.imines);
-        for start in 0..4 {
-            let placed =
-                assembly.starting_positions(start, &mut rand_pcg::Pcg64Mcg::seed_from_u64(0));
-            let gap = |&[a, b]: &[usize; 2]| (placed[a] - placed[b]).length();
-            let widest = assembly.imines.iter().map(gap).fold(0.0, f64::max);
-            assert!(widest < 12.0, "{topology} starts with a gap of {widest} Å");
+        assert!(assembly.groups[0].order() >= 4, "{topology}");
+
+        let placed = assembly.starting_positions(random);
+        let terms = Terms::new(&assembly.graph, &placed).unwrap();
+        for group in &assembly.groups {
+            let symmetry = assembly.symmetry(group, assembly.draw_turns(random));
+            let mut field = ForceField::of_unit(&symmetry, &terms, &Default::default());
+            let mut unit = symmetry.unit_of(&to_points(&placed));
+            quench::quench(&mut field, &mut unit, quench::Tolerance::ROUGH, KeepGoing(&|| true))
+                .unwrap();
+            let whole = ForceField::new(placed.len(), &terms).energy(&symmetry.whole(&unit));
+            let from_unit = field.energy(&unit) * group.order() as f64;
+            assert!(
+                (from_unit - whole).abs() < 0.1 + 1e-3 * whole.abs(),
+                "{topology}: {from_unit} for {whole}"
+            );
         }
     }
 }

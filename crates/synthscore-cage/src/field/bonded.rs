@@ -47,9 +47,14 @@ impl<T: Potential<A, P>, const A: usize, const P: usize> Batch<T, A, P> {
         Self { chunks, kind: PhantomData }
     }
 
-    /// Adds to `gradient` and returns the energy.
+    /// Adds to `gradient`. It returns the energy if `ENERGY` is set, and otherwise zero.
     #[inline(always)]
-    pub fn apply<S: Simd>(&self, simd: S, points: &[Point], gradient: &mut [Point]) -> f64 {
+    pub fn apply<S: Simd, const ENERGY: bool>(
+        &self,
+        simd: S,
+        points: &[Point],
+        gradient: &mut [Point],
+    ) -> f64 {
         let zero = Lanes::splat(simd, 0.0);
         let mut total = zero;
         for (atoms, lines) in &self.chunks {
@@ -62,7 +67,9 @@ impl<T: Potential<A, P>, const A: usize, const P: usize> Batch<T, A, P> {
                 parameters[i] = lines[i].load(simd);
             }
             let (energy, slopes) = T::evaluate(positions, parameters);
-            total += energy;
+            if ENERGY {
+                total += energy;
+            }
             for i in 0..A {
                 slopes[i].scatter(simd, gradient, &atoms[i]);
             }
@@ -186,7 +193,7 @@ impl Potential<4, 4> for OutOfPlane {
 /// Nothing until the centre flattens to its floor, and then a wall.
 impl Potential<4, 2> for Handedness {
     fn pack(&self) -> ([usize; 4], [f64; 2]) {
-        (self.atoms, [self.floor, 100.0])
+        (self.atoms, [self.floor, 30.0])
     }
 
     #[inline(always)]

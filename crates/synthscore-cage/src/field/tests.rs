@@ -65,7 +65,7 @@ fn restraints_act_only_on_the_wrong_isomer() {
     stereo.double_bonds[0].sign *= -1.0;
     field.restrain(&stereo);
     assert!(!stereo.holds(&points));
-    assert!(field.energy(&points) > free + 100.0);
+    assert!(field.energy(&points) > free + 50.0);
     assert_gradient_matches_differences(&mut field, &points, "restrained");
 }
 

@@ -47,6 +47,11 @@ impl Pores {
     }
 }
 
+/// `pore_diameter` alone, for a small part of the cost.
+pub fn cavity(structure: &Structure) -> f64 {
+    2.0 * Spheres::new(structure).clearance(Vec3::ZERO)
+}
+
 pub fn measure(structure: &Structure) -> Result<Pores, InputError> {
     let spheres = Spheres::new(structure);
     let (radius, max_diameter) = (spheres.clearance(Vec3::ZERO), spheres.max_diameter());

@@ -12,7 +12,7 @@ mod windows;
 
 use synthscore_chem::diagnostic::{InputError, Warning};
 
-pub use self::diameters::{Pores, measure};
+pub use self::diameters::{Pores, cavity, measure};
 pub use self::label::Label;
 use crate::structure::Structure;
 

@@ -53,6 +53,14 @@ impl Structure {
         Self::as_saved(graph, &Vec::from_iter(positions.iter().map(|&position| position - centre)))
     }
 
+    /// The mirror image, through the origin.
+    pub(super) fn inverted(self) -> Self {
+        Self::as_saved(
+            self.graph,
+            &Vec::from_iter(self.positions.iter().map(|&position| -position)),
+        )
+    }
+
     /// Tells the format from the content. Of several frames, records or models it reads the first.
     pub fn read(file: &[u8]) -> Result<Self, InputError> {
         // This follows a byte-order mark. Without one the encoding matters only to titles.

@@ -63,6 +63,13 @@ impl Embedder {
         &self.centres
     }
 
+    /// False if the SMILES certainly leaves no stereochemistry open.
+    pub fn may_be_open(&self) -> bool {
+        let mark = |&centre: &usize| self.skeleton.atom(AtomIdx(centre as u32)).chirality;
+        self.centres.iter().map(mark).any(|mark| matches!(mark, Chirality::None))
+            || self.double_bonds.iter().any(|bond| bond.open)
+    }
+
     /// A dihedral across each double bond that has a substituent at both ends.
     pub fn double_bonds(&self) -> Vec<[usize; 4]> {
         self.double_bonds.iter().map(|bond| bond.atoms).collect()

@@ -124,6 +124,18 @@ impl Terms {
         }
     }
 
+    /// The same, less the terms between pairs.
+    pub fn bonded(&self) -> Self {
+        Self {
+            stretches: self.stretches.clone(),
+            bends: self.bends.clone(),
+            cosine_bends: self.cosine_bends.clone(),
+            torsions: self.torsions.clone(),
+            out_of_planes: self.out_of_planes.clone(),
+            ..Self::empty(self.kind)
+        }
+    }
+
     fn empty(kind: FieldKind) -> Self {
         Self {
             kind,

@@ -55,6 +55,11 @@ impl Vec3 {
         axes[0] * self.0[0] + axes[1] * self.0[1] + axes[2] * self.0[2]
     }
 
+    /// How far round the first of `axes` this lies from the second, anticlockwise, from 0 to 2π.
+    pub fn turn(self, axes: [Self; 3]) -> f64 {
+        self.dot(axes[2]).atan2(self.dot(axes[1])).rem_euclid(std::f64::consts::TAU)
+    }
+
     /// The signed volume that the bonds from the first point to the other three span.
     pub fn volume([centre, a, b, c]: [Self; 4]) -> f64 {
         (a - centre).dot((b - centre).cross(c - centre))

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use synthscore_cage::{
-    self as cage, Cage, CageError, CageRequest, Effort, Pores, Structure, Topology,
+    self as cage, Cage, CageError, CageRequest, Effort, Pores, Structure, TopologyChoice,
 };
 use synthscore_chem::diagnostic::InputError;
 
@@ -13,8 +13,8 @@ use super::isolated;
 pub struct CageOptions {
     /// How long to search for the best conformer; by default standard
     pub effort: Option<Effort>,
-    /// By default Tri4Di6, or the usual topology for the precursors' groups
-    pub topology: Option<Topology>,
+    /// By default Tri4Di6, or the usual topology for the precursors' groups; auto compares all that fit
+    pub topology: Option<TopologyChoice>,
     /// The seed of the conformer search; by default 0
     pub seed: Option<u64>,
 }
@@ -24,7 +24,7 @@ pub struct CagePair {
     pub aldehyde: String,
     pub amine: String,
     /// Wins over the options' topology.
-    pub topology: Option<Topology>,
+    pub topology: Option<TopologyChoice>,
 }
 
 /// Builds one cage. It gives up soon after `keep_going` says no.

@@ -164,7 +164,7 @@ impl<'a> Screening<'a> {
             Pairing::TriamineDialdehyde => (3, 2),
             Pairing::TriamineTrialdehyde => (3, 3),
         };
-        let (topology, blocks) = (options.cages.and_then(|cages| cages.topology))
+        let (topology, blocks) = (options.cages.and_then(|cages| cages.topology?.named()))
             .or(Topology::default_for(aldehyde_groups, amine_groups))
             .and_then(|topology| Some((topology, topology.blocks(aldehyde_groups, amine_groups)?)))
             .ok_or_else(|| InputError::option("The topology does not fit the pairing."))?;
