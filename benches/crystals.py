@@ -21,6 +21,13 @@ def by_gemmi(path: Path) -> object:
     return [gemmi.make_small_structure_from_block(one).get_all_unit_cell_sites() for one in blocks]
 
 
+def gemmi_reads(path: Path) -> bool:
+    try:
+        return bool(by_gemmi(path))
+    except ValueError:
+        return False
+
+
 def seconds_a_file(read: Callable[[Path], object], paths: list[Path]) -> float:
     with warnings.catch_warnings(action="ignore"):
         read(paths[0])
@@ -28,8 +35,8 @@ def seconds_a_file(read: Callable[[Path], object], paths: list[Path]) -> float:
 
 
 def crystals() -> None:
-    """Copies of the reference data's real CIFs. pymatgen reads each of them five times."""
-    originals = sorted((DATA / "crystals").glob("*.cif"))
+    """Copies of the real CIFs that gemmi can read too. pymatgen reads each five times."""
+    originals = sorted(filter(gemmi_reads, (DATA / "crystals").glob("*.cif")))
     count, folder, archive = scaled(10_000), scratch("crystals"), scratch("crystals.zip")
     folder.mkdir(exist_ok=True)
     paths = [folder / f"{number:05}.cif" for number in range(count)]

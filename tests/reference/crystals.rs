@@ -49,7 +49,7 @@ fn real_files_have_the_contents_that_pymatgen_gives() {
 fn every_setting_of_every_space_group_agrees_with_gemmi_and_pymatgen() {
     let folder = tempfile::tempdir().unwrap();
     let mut python = Command::new(std::env::var("PYTHON").unwrap_or("python3".into()));
-    python.arg(in_repository("tests/reference/crystals.py")).arg(folder.path());
+    python.arg(in_repository("tests/reference/generated_crystals.py")).arg(folder.path());
     let expected: BTreeMap<_, _> = serde_json::from_str(&stdout(python.output().unwrap())).unwrap();
     assert!(expected.len() > 2000);
     check(folder.path(), &expected);

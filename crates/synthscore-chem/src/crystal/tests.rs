@@ -147,7 +147,7 @@ fn hydrogens_without_positions_count_and_a_wrong_formula_is_reported() {
 fn operations_are_read_however_they_are_written() {
     let general = |tags: &str| read(&cif(CUBIC, tags, "", "Fe 0.11 0.29 0.37; O 0 0 0"));
     for list in [
-        "_symmetry_equiv_pos_as_xyz\nx,y,z -x,1/2+y,-z",
+        "_symmetry_equiv_pos_as_xyz\nx,y,z\u{a0}-x,1/2+y,-z",
         "_space_group_symop.id _space_group_symop.operation_xyz\n1 X, Y, Z\n2 -X, Y+0.5, -Z",
         "_symmetry_equiv_pos_as_xyz\n'+x,+y,+z' \"-x, y-1/2, 1-z\" 'x+1,y,z'",
         "_symmetry_equiv_pos_as_xyz\n;\n-x,y+1/2,-z\n;",

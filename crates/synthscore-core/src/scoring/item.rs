@@ -4,11 +4,17 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
+use synthscore_chem::{
+    crystal::{self, Contents, Format, pymatgen},
+    diagnostic::{InputCode, InputError, Warning},
+};
 use synthscore_tables::Text;
 
 pub use crate::substances::Identifier;
 use crate::substances::{Identified, Index};
+
+/// Spares nearly every formula the look for a crystal file.
+const SHORTEST_CRYSTAL: usize = 24;
 
 /// Jobs store their input in this form, so a field may be added but never renamed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -132,6 +138,10 @@ pub fn check_id(id: &RawValue) -> Result<&RawValue, InputError> {
     }
 }
 
+fn is_pymatgens(json: &str) -> bool {
+    pymatgen::starts_an_object(json) && Format::of(json).is_some()
+}
+
 fn text<'a>(json: Option<&'a RawValue>, field: &str) -> Result<Cow<'a, str>, InputError> {
     json.and_then(Text::of).ok_or_else(|| invalid(format!("The item needs `{field}` as a string.")))
 }
@@ -145,7 +155,27 @@ impl<'a> Item<'a> {
     pub fn from_json(json: &'a RawValue, list: List) -> Self {
         let mut item = Self::default();
         item.error = item.fill(json, list).err();
-        item
+        item.count_atoms(list)
+    }
+
+    /// As [`Self::from_json`], for an element that is a string.
+    pub fn from_text(text: &'a str, list: List) -> Self {
+        Self::new(text).count_atoms(list)
+    }
+
+    /// In place of the text of a crystal file, puts the formula of its cell.
+    #[inline]
+    fn count_atoms(mut self, list: List) -> Self {
+        let may_be_a_file = list == List::Formulas && self.input.len() > SHORTEST_CRYSTAL;
+        if may_be_a_file && Format::of(&self.input).is_some() {
+            match crystal::read_one(&std::mem::take(&mut self.input)) {
+                Ok(Contents { formula, warnings }) => {
+                    (self.input, self.warnings) = (formula.into(), warnings);
+                }
+                Err(error) => self.error = Some(error),
+            }
+        }
+        self
     }
 
     fn fill(&mut self, json: &'a RawValue, list: List) -> Result<(), InputError> {
@@ -159,6 +189,10 @@ impl<'a> Item<'a> {
         let object: Object = serde_json::from_str(json.get())
             .map_err(|cause| invalid(format!("The item cannot be read: {cause}.")))?;
         self.id = object.id.map(check_id).transpose()?;
+        if list == List::Formulas && object.formula.is_none() && is_pymatgens(json.get()) {
+            self.input = json.get().into();
+            return Ok(());
+        }
         let inputs: &[_] = match list {
             List::Formulas => &[object.formula],
             List::Smiles | List::Precursors => {
@@ -216,6 +250,17 @@ mod tests {
     fn ids_are_echoed_to_the_letter() {
         let item = read(r#"{"formula": "NaCl", "id": 1.10e1, "note": [1]}"#, List::Formulas);
         assert_eq!((&*item.input, item.id.unwrap().get(), item.error), ("NaCl", "1.10e1", None));
+    }
+
+    #[test]
+    fn a_crystal_stands_for_the_contents_of_its_cell() {
+        for json in [
+            r#"{"id": 1, "formula": "data_a\nloop_ _atom_site_label\nNa1 Cl1"}"#,
+            r#"{"sites": [{"species": [{"element": "Na"}, {"element": "Cl"}]}]}"#,
+        ] {
+            let item = read(json, List::Formulas);
+            assert_eq!((&*item.input, item.error), ("NaCl", None));
+        }
     }
 
     #[test]

@@ -31,6 +31,10 @@ enum State {
 
 impl Reader for Blocks {
     fn line(&mut self, number: u64, line: &str, found: &mut Vec<Crystal>) {
+        // Text that was copied from a web page has these.
+        if !line.is_ascii() && line.contains('\u{a0}') {
+            return self.line(number, &line.replace('\u{a0}', " "), found);
+        }
         self.line = number;
         let mut rest = line.trim_start_matches('\u{feff}');
         match (self.field.as_mut(), rest.strip_prefix(';')) {

@@ -1,6 +1,6 @@
 """Writes crystal files in every setting of every space group, with the atoms that a peer counts.
 
-Usage: python tests/reference/crystals.py FOLDER [STRUCTURES_PER_SETTING]. Prints one JSON object,
+Usage: python tests/reference/generated_crystals.py FOLDER [STRUCTURES_PER_SETTING]. Prints one JSON object,
 from each file's name to its atoms.
 """
 
