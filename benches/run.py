@@ -19,6 +19,7 @@ from typing import Any
 
 import pandas as pd
 import peers
+from crystals import crystals
 from measure import (
     ROOT,
     Cost,
@@ -340,7 +341,7 @@ TABLES: list[tuple[str, str, list[Callable[[], None]]]] = [
     ("Two cores", CORES, [cores]),
     ("Single requests", COSTS, [singles, service]),
     ("Batches", COSTS, [sizes, extras]),
-    ("Jobs and files", COSTS, [bulk, formats]),
+    ("Jobs and files", COSTS, [bulk, formats, crystals]),
     ("The web page", COSTS, [page]),
     ("Training", COSTS, [training]),
 ]

@@ -1,6 +1,6 @@
 //! Work that is spread over the cores, while one thread reads its input and writes its output.
 
-use std::{collections::VecDeque, sync::mpsc};
+use std::{collections::VecDeque, sync::mpsc, thread};
 
 /// Runs `work` on rayon's threads for each item that `feed` submits, and hands the results to `take`
 /// in the order of the items. Only a few items are under way at a time, which bounds memory.
@@ -26,9 +26,44 @@ pub fn in_order<T: Send, R: Send, E, F>(
     })
 }
 
+/// Runs `take` on a thread of its own for each item that `feed` submits, so that both go on at once.
+/// `take` may block, and has ended by the time that this returns.
+pub fn pipelined<T: Send, E: Send, F>(
+    feed: impl FnOnce(&mut dyn FnMut(T) -> Result<(), E>) -> Result<F, E>,
+    take: impl FnMut(T) -> Result<(), E> + Send,
+) -> Result<F, E> {
+    thread::scope(|scope| {
+        let (sender, items) = mpsc::sync_channel(2);
+        let mut taker = Some(scope.spawn(|| items.into_iter().try_for_each(take)));
+        let mut outcome = || taker.take().map_or(Ok(()), |it| it.join().expect("`take` panicked"));
+        // The channel closes early only because `take` has failed.
+        let fed = feed(&mut |item| sender.send(item).or_else(|_| outcome()));
+        drop(sender);
+        outcome().and(fed)
+    })
+}
+
 #[cfg(test)]
 mod tests {
-    use super::in_order;
+    use super::*;
+
+    #[test]
+    fn a_pipeline_reports_a_failure_at_either_end() {
+        let run = |fed: u32, refused: u32| {
+            let mut sum = 0;
+            let outcome = pipelined(
+                |submit| {
+                    (0..fed).try_for_each(submit).and(if fed == 7 { Err("feed") } else { Ok(fed) })
+                },
+                |number| (number != refused).then(|| sum += number).ok_or("take"),
+            );
+            (outcome, sum)
+        };
+        assert_eq!(run(5, 9), (Ok(5), 10));
+        assert_eq!(run(7, 9), (Err("feed"), 21));
+        assert_eq!(run(5, 4), (Err("take"), 6));
+        assert_eq!(run(u32::MAX, 4), (Err("take"), 6));
+    }
 
     #[test]
     fn results_keep_their_order_and_an_error_stops_the_feed() {

@@ -19,7 +19,7 @@ use super::{
     tasks::Tasks,
     webhook::{Notification, Webhooks},
 };
-use crate::{settings::Settings, store::wait};
+use crate::{parallel::pipelined, settings::Settings, store::wait};
 
 #[derive(Clone)]
 pub struct Submissions {
@@ -70,18 +70,7 @@ impl Submissions {
         key: Option<&str>,
     ) -> Result<Job, JobError> {
         // Of the content, not the bytes: a multipart body has a new boundary each time it is sent.
-        let mut fingerprint = Sha256::new();
-        let mut store_chunk = |so_far: &InputShape, lines: Lines| {
-            if self.tasks.stopping.is_cancelled() {
-                return Err(JobError::Stopped);
-            }
-            if key.is_some() {
-                fingerprint.update(lines.bytes());
-            }
-            wait(self.store.write_chunk(id, &Chunk::new(Part::Input, so_far.chunks, &lines)))
-        };
-        let mut chunker =
-            Chunker::new(kind.list, (kind.max_rows)(&self.settings), &mut store_chunk);
+        let (mut fingerprint, runtime) = (Sha256::new(), tokio::runtime::Handle::current());
         let interpret = |mut fields: Fields| {
             let mut options = (kind.options)(&mut fields)?;
             let Notification { webhook } = fields.finish()?;
@@ -90,9 +79,22 @@ impl Submissions {
             let models = options.pin(&self.models.registry(), &self.settings)?;
             Ok((as_sent, options, models, webhook))
         };
-        let ((as_sent, options, models, webhook), files) =
-            submission.read(&mut chunker, &self.settings, interpret)?;
-        let input = chunker.finish()?;
+        let store_chunk = |(number, lines): (u64, Lines)| {
+            if self.tasks.stopping.is_cancelled() {
+                return Err(JobError::Stopped);
+            }
+            if key.is_some() {
+                fingerprint.update(lines.bytes());
+            }
+            runtime.block_on(self.store.write_chunk(id, &Chunk::new(Part::Input, number, &lines)))
+        };
+        let read = |submit: &mut dyn FnMut(_) -> _| {
+            let mut sink = |so_far: &InputShape, lines| submit((so_far.chunks, lines));
+            let mut chunker = Chunker::new(kind.list, (kind.max_rows)(&self.settings), &mut sink);
+            let read = submission.read(&mut chunker, &self.settings, interpret)?;
+            Ok((read, chunker.finish()?))
+        };
+        let (((as_sent, options, models, webhook), files), input) = pipelined(read, store_chunk)?;
         fingerprint.update(serde_json::to_vec(&(&as_sent, &webhook))?);
 
         let spec = Spec { options: kind.stored(&*options), models, input, webhook };

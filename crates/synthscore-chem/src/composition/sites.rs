@@ -118,9 +118,9 @@ impl Scale {
         for &(element, count) in composition.counts() {
             let (own, count) = (Elements::from_iter([element]), u64::from(count));
             counts.push((own, count));
-            each.push(divisors(count));
-            (elements, atoms, large) =
-                (elements.union(own), atoms + count, large | divisors(count));
+            let divisors = divisors(count);
+            each.push(divisors);
+            (elements, atoms, large) = (elements.union(own), atoms + count, large | divisors);
         }
         let (counts, each) = (&counts[..], &each[..]);
         let totals = &Totals { counts, elements, atoms, largest, anions: sum(counts, ANIONS) };

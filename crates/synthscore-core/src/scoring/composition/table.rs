@@ -3,6 +3,7 @@
 //! The tables of a model are far larger than a core's cache, so a look-up is mostly a wait for
 //! memory. The standard map waits twice, and cannot be asked to start early.
 
+use fearless_simd::{Level, dispatch, prelude::*, u32x4};
 use serde::{Deserialize, Serialize};
 
 /// Starts to bring a value into the cache, without waiting for it. Any address is harmless.
@@ -17,7 +18,7 @@ pub fn prefetch<T>(address: *const T) {
                 _mm_prefetch::<_MM_HINT_T0>(address);
             }
         );
-        if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
+        if let Some(sse2) = Level::baseline().as_sse2() {
             fetch(sse2, address.cast());
         }
     }
@@ -26,10 +27,31 @@ pub fn prefetch<T>(address: *const T) {
 }
 
 /// A well-mixed hash.
-pub trait Key: Copy + Default + Eq + Into<u64> {}
+pub trait Key: Copy + Default + Eq + Into<u64> {
+    /// A bit for each of `keys` that is this one.
+    #[inline(always)]
+    fn places_in<const N: usize>(self, keys: &[Self; N]) -> u32 {
+        (0..N).fold(0, |places, at| places | u32::from(keys[at] == self) << at)
+    }
+}
 
-impl Key for u32 {}
 impl Key for u64 {}
+
+impl Key for u32 {
+    #[inline(always)]
+    fn places_in<const N: usize>(self, keys: &[Self; N]) -> u32 {
+        let mut places = 0;
+        // The vectors that every processor has need no call to reach.
+        dispatch!(Level::baseline(), simd => {
+            for vector in 0..N.div_ceil(4) {
+                let first = (4 * vector).min(N - 4);
+                let equal = u32x4::from_slice(simd, &keys[first..][..4]).simd_eq(self);
+                places |= (equal.to_bitmask() as u32) << first;
+            }
+        });
+        places
+    }
+}
 
 /// `N` is how many entries fit in 62 bytes. In a file it is a list of entries, as any map is.
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,11 +90,7 @@ impl<K: Key, V: Copy + Default, const N: usize> Table<K, V, N> {
         let mut at = self.home(key);
         loop {
             let bucket = &self.0[at];
-            let mut equal = 1u32 << N;
-            for (slot, &own) in bucket.keys.iter().enumerate() {
-                equal |= u32::from(own == key) << slot;
-            }
-            let slot = equal.trailing_zeros() as usize;
+            let slot = (key.places_in(&bucket.keys) | 1 << N).trailing_zeros() as usize;
             if usize::from(bucket.has_spilled) * slot < N {
                 return (slot < bucket.len.into()).then_some(bucket.values[slot.min(N - 1)]);
             }
