@@ -33,6 +33,7 @@ mod syntax;
 mod tests;
 
 use std::borrow::Cow;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use chematic_chem::SaScoreTable;
 use chematic_core::Element;
@@ -263,7 +264,18 @@ pub fn is_element(symbol: &str) -> bool {
 
 /// SAScore's measure of how common an environment is in PubChem; -4 for one that is not there.
 pub fn familiarity(id: u32) -> f64 {
-    SaScoreTable::built_in().expect("Cargo.toml asks for the table").score(id)
+    // Different molecules share most of their fragments, and a search of the table is mostly a wait
+    // for memory. So each id's last answer is kept beside it, with 0 for none.
+    static RECENT: [AtomicU64; 1 << 15] = [const { AtomicU64::new(0) }; _];
+    let slot = &RECENT[graph::mix(id.into()) as usize % RECENT.len()];
+    let kept = slot.load(Relaxed);
+    if kept != 0 && (kept >> 32) as u32 == id {
+        return f32::from_bits(kept as u32).into();
+    }
+    // The table holds its scores in single precision.
+    let score = SaScoreTable::built_in().expect("Cargo.toml asks for the table").score(id) as f32;
+    slot.store(u64::from(id) << 32 | u64::from(score.to_bits()), Relaxed);
+    score.into()
 }
 
 /// What makes a molecule unlike the neutral organic ones that the models know.

@@ -168,6 +168,15 @@ fn ring_complexity_finds_spiro_atoms_and_bridgeheads() {
 }
 
 #[test]
+fn a_familiarity_is_the_tables_each_time() {
+    let table = SaScoreTable::built_in().unwrap();
+    let molecules = STEMS.iter().filter_map(|smiles| Molecule::parse(smiles).ok());
+    let found = molecules.flat_map(|molecule| molecule.environments(2, Hydrogens::Implicit));
+    let ids: Vec<_> = found.map(|found| found.id).chain(0..50_000).collect();
+    assert!(ids.iter().chain(&ids).all(|&id| familiarity(id) == table.score(id)));
+}
+
+#[test]
 fn each_fragment_is_a_pattern_that_its_molecule_matches() {
     for smiles in ["NC1CC1c1cc[nH]c1", "[2H]C(=O)C1CC2CC12[N+](=O)[O-]", "ClC#CC1=CC1"] {
         let molecule = parsed(smiles);

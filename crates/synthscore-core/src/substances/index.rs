@@ -16,7 +16,11 @@ static BUILT_IN: LazyLock<Index> = LazyLock::new(|| {
         .expect("`synthscore index` wrote the built-in index")
 });
 
-pub struct Index<'a>(Columns<'a>);
+/// The low bits of a structure's hash that the index's short cut to it leaves out.
+const LOW_BITS: u32 = 18;
+
+/// The columns, and where the structures start for each value of the other bits.
+pub struct Index<'a>(Columns<'a>, Vec<u32>);
 
 /// One CAS number of an index.
 #[derive(Clone, Copy)]
@@ -33,7 +37,12 @@ impl Index<'static> {
 
 impl<'a> Index<'a> {
     pub fn open(file: &'a [u8]) -> Option<Self> {
-        Columns::read(file).map(Self)
+        let (columns, mut starts) = (Columns::read(file)?, vec![0; (1 << (32 - LOW_BITS)) + 1]);
+        for &hash in columns.neighbours {
+            starts[(u32::from_le_bytes(hash) >> LOW_BITS) as usize + 1] += 1;
+        }
+        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+        Some(Self(columns, starts))
     }
 
     /// Where the facts come from, and on what terms.
@@ -104,7 +113,9 @@ impl<'a> Index<'a> {
 
     fn stereoisomers(&self, molecule: &Molecule) -> SmallVec<[StructureEntry; 4]> {
         let (hashes, hash) = (self.0.neighbours, molecule.neighbour_hash() as u32);
-        let start = hashes.partition_point(|&bytes| u32::from_le_bytes(bytes) < hash);
+        let [from, to] = [0, 1].map(|end| self.1[(hash >> LOW_BITS) as usize + end] as usize);
+        let start =
+            from + hashes[from..to].partition_point(|&bytes| u32::from_le_bytes(bytes) < hash);
         let count =
             hashes[start..].iter().take_while(|&&bytes| bytes == hash.to_le_bytes()).count();
         if count == 0 {
