@@ -51,6 +51,15 @@ fn the_examples_run() {
     }
 }
 
+/// The notebook's walk-through runs with the Python package's tests.
+#[test]
+#[ignore = "needs jq"]
+fn the_walkthroughs_print_what_they_show() {
+    for page in ["docs/walkthroughs/crystals.md", "docs/walkthroughs/cages.md"] {
+        assert_eq!(printed_by(page, "bash"), blocks(page, "text"), "{page}");
+    }
+}
+
 /// The anchors that GitHub gives a page's headings.
 fn anchors(page: &Path) -> Vec<String> {
     let text = fs::read_to_string(page).unwrap();
