@@ -10,8 +10,8 @@ from samples import AMINE, table, variants
 # How long an action holds the page, with the layout that follows it.
 HOLDS = """element => {
     const started = performance.now();
-    if (element.tagName === "INPUT") Object.assign(element, { value: "r12" }).oninput();
-    else element.click();
+    if (element.tagName !== "INPUT") element.click();
+    else Object.assign(element, { value: "r12" }).dispatchEvent(new Event("input"));
     document.body.offsetHeight;
     return (performance.now() - started) / 1000;
 }"""

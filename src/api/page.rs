@@ -22,16 +22,20 @@ macro_rules! files {
 
 const FILES: &[(&str, &str, &str)] = &files! {
     "image/svg+xml": ["icon.svg"],
-    "text/css; charset=utf-8": ["style/base.css", "style/parts.css", "style/table.css"],
+    "text/css; charset=utf-8": [
+        "style/base.css", "style/parts.css", "style/sheet.css", "style/table.css"
+    ],
     "text/javascript; charset=utf-8": [
         "main.js",
-        "lib/api.js", "lib/dom.js", "lib/drawing.js", "lib/files.js", "lib/models.js",
-        "lib/molfile.js", "lib/plot.js", "lib/show.js", "lib/table.js", "lib/tsne.js",
-        "lib/viewer.js",
-        "views/compositions.js", "views/job.js", "views/labelling.js", "views/listing.js",
-        "views/map.js", "views/models.js", "views/molecules.js", "views/pair-plots.js",
-        "views/pairs.js", "views/paste.js", "views/questions.js", "views/results.js",
-        "views/screening.js", "views/system.js"
+        "lib/api.js", "lib/dom.js", "lib/drawing.js", "lib/files.js", "lib/folders.js",
+        "lib/models.js", "lib/molfile.js", "lib/options.js", "lib/plot.js", "lib/show.js",
+        "lib/table.js", "lib/tsne.js", "lib/viewer.js", "lib/zip.js",
+        "views/bench-sheet.js", "views/cage.js", "views/cages.js", "views/compositions.js",
+        "views/job.js", "views/jobs.js", "views/labelling.js", "views/listing.js", "views/map.js",
+        "views/models.js", "views/molecules.js", "views/pair-plots.js", "views/pair-results.js",
+        "views/pairs.js", "views/paste.js", "views/questions.js", "views/recipes.js",
+        "views/results.js", "views/row-tables.js", "views/screening.js", "views/supplies.js",
+        "views/system.js"
     ]
 };
 

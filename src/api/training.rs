@@ -35,7 +35,9 @@ use crate::{
 
 /// The models of anything but molecules. They learn from one file, as with `synthscore train`.
 fn file_kinds() -> impl Iterator<Item = &'static ModelKind> {
-    ["synthnn-plus", "synthnn", "ehull", "recipe"].into_iter().filter_map(models::kind)
+    ["synthnn-plus", "synthnn", "ehull", "recipe", "cage-surrogate"]
+        .into_iter()
+        .filter_map(models::kind)
 }
 
 fn recipe_schema() -> Object {

@@ -1,4 +1,4 @@
-"""Every test runs twice: against a service without a key, and against one with a key."""
+"""A test runs twice, unless it says otherwise: against a service without a key, and with one."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,5 +1,7 @@
 """The real service, and a browser tab on its page that notes whatever goes wrong."""
 
+import csv
+import io
 import json
 import os
 import re
@@ -9,6 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
+import pytest
 from playwright.sync_api import ConsoleMessage, Locator, Page, Route, expect
 
 TRIALDEHYDE = "O=Cc1cc(C=O)cc(C=O)c1"
@@ -24,6 +27,10 @@ def diamines(count: int) -> list[str]:
         "NCC(Cl)" + "".join(links[number >> 2 * place & 3] for place in range(8)) + "CN"
         for number in range(count)
     ]
+
+
+# For a test that takes long, and sends no kind of request that others do not send without a key.
+keyed_only = pytest.mark.parametrize("service", ["a-test-key"], indirect=True)
 
 
 class Service:
@@ -111,6 +118,25 @@ class Tab:
         }"""
         transfer = self.page.evaluate_handle(make, [name, text])
         self.field(label).dispatch_event("drop", {"dataTransfer": transfer})
+
+    def drop_from_disk(self, label: str, path: Path) -> None:
+        """Drags a file or a folder onto a drop zone, as the desktop does."""
+        zone = self.page.locator(".drop").filter(has_text=label)
+        zone.scroll_into_view_if_needed()
+        box = zone.bounding_box()
+        assert box
+        data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+        drag = {"x": box["x"] + 20, "y": box["y"] + 20, "data": data}
+        session = self.page.context.new_cdp_session(self.page)
+        for step in ["dragEnter", "dragOver", "drop"]:
+            session.send("Input.dispatchDragEvent", {"type": step, **drag})
+
+    def more_options(self) -> None:
+        self.page.get_by_text("More options").last.click()
+
+    def table(self, within: Locator | None = None) -> list[dict[str, str]]:
+        """Downloads the rows on show as CSV."""
+        return list(csv.DictReader(io.StringIO(self.download("CSV", within).decode("utf-8-sig"))))
 
     def download(self, name: str, within: Locator | None = None) -> bytes:
         with self.page.expect_download() as started:

@@ -1,6 +1,6 @@
 """Finding candidates: a system's compounds, substitutions and shortlists."""
 
-from driver import Tab
+from driver import Tab, keyed_only
 from playwright.sync_api import expect
 
 
@@ -35,5 +35,20 @@ def test_a_shortlist_merges_duplicates_and_bars_elements(tab: Tab) -> None:
     tab.click("Draw up the shortlist")
     expect(tab.page.locator("h1")).to_contain_text("succeeded")
     expect(tab.rows).to_have_count(1)
-    for text in ["NaCl", "rank 1", "and 1 duplicate"]:
+    expect(tab.rows.locator("[data-title=Rank]")).to_have_text("1")
+    for text in ["NaCl", "and 1 duplicate"]:
         expect(tab.rows.first).to_contain_text(text)
+
+
+@keyed_only
+def test_a_search_takes_the_commands_options_and_is_downloaded(tab: Tab) -> None:
+    tab.open("compositions")
+    tab.choose_tab("Explore a system")
+    tab.field("Elements").fill("Na Cl")
+    tab.more_options()
+    tab.field("List every ratio with coefficients up to").fill("2")
+    tab.click("Explore")
+    expect(tab.rows).to_have_count(3)
+    tab.click("Save as a job")
+    expect(tab.page.locator("h1")).to_contain_text("succeeded")
+    assert sorted(row["formula"] for row in tab.table()) == ["Na2Cl", "NaCl", "NaCl2"]

@@ -1,9 +1,6 @@
 """From a pool of molecules to a screening by the lab's own model."""
 
-import csv
-import io
-
-from driver import MARKUP, TRIALDEHYDE, Tab, diamines
+from driver import MARKUP, TRIALDEHYDE, Tab, diamines, keyed_only
 from playwright.sync_api import expect
 
 
@@ -52,7 +49,7 @@ def test_two_people_label_a_pool_from_the_keyboard(tab: Tab) -> None:
     labels = page.get_by_role("region", name="Labels")
     pair = labels.get_by_role("row", name=f"{MARKUP} and Yun Zu")
     expect(pair.get_by_role("cell").nth(2)).to_have_text("50%")
-    saved = list(csv.DictReader(io.StringIO(tab.download("CSV").decode("utf-8-sig"))))
+    saved = tab.table()
     assert {row["smiles"]: row["answer"] for row in saved if row["labeller"] == MARKUP} == given
 
     page.once("dialog", lambda dialog: dialog.accept())
@@ -83,7 +80,7 @@ def test_the_labs_model_is_trained_and_then_screens(tab: Tab) -> None:
     rows = "".join(f"{smiles},{int('F' in smiles)}\n" for smiles in molecules[1::2])
     tab.open("models")
     expect(page.locator("main")).to_contain_text("74 yes and 54 no, from 1 labeller")
-    tab.drop("Add a labelled file (optional)", "more.csv", f"smiles,easy\n{rows}")
+    tab.drop("A file to learn from", "more.csv", f"smiles,easy\n{rows}")
     tab.click("Train")
     expect(page.locator("main")).to_contain_text("our-lab is ready")
     expect(page.locator("main")).to_contain_text("128 stored labels and 128 uploaded rows")
@@ -100,3 +97,24 @@ def test_the_labs_model_is_trained_and_then_screens(tab: Tab) -> None:
     tab.click("Screen")
     expect(page.locator("main")).to_contain_text("scored by our-lab")
     expect(tab.rows.first).to_contain_text("C(F)")
+
+
+@keyed_only
+def test_a_pool_is_widened(tab: Tab) -> None:
+    tab.open("labelling")
+    tab.page.get_by_label("Widen a new pool").check()
+    tab.drop("Add a pool", "one.smi", "NCCN\n")
+    expect(tab.page.get_by_role("region", name="Pools")).to_contain_text("Widening added 7.")
+
+
+@keyed_only
+def test_a_model_is_measured_on_a_labelled_file(tab: Tab) -> None:
+    tab.open("models")
+    card = tab.page.get_by_role("region", name="Measure a model")
+    rows = "formula,made\nNaCl,1\nMgO,1\nNaCl7,0\nHeNe,0\n"
+    tab.drop("Labelled rows that it has not seen", "tried.csv", rows)
+    card.get_by_label("Model").select_option("synthnn-plus")
+    tab.click("Measure")
+    expect(card.locator("th")).to_contain_text(["synthnn-plus", "charge balance"])
+    expect(card.get_by_role("row", name="recall").get_by_role("cell").nth(1)).to_have_text("1.00")
+    tab.check_narrow()

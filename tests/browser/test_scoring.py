@@ -109,7 +109,7 @@ def test_molecules_are_drawn_explained_and_scored_by_every_model(tab: Tab) -> No
     expect(tab.field("Structure").get_by_role("img", name=smiles)).to_be_visible()
     tab.click("Close")
 
-    tab.drop("Or score a whole file", "shelf.smi", "NCCN first\nCCO second\n")
+    tab.drop("Or score whole files", "shelf.smi", "NCCN first\nCCO second\n")
     expect(tab.page.locator("h1")).to_contain_text("succeeded")
     expect(tab.rows.nth(1).get_by_role("img", name="CCO")).to_be_visible()
 

@@ -1,12 +1,10 @@
 """From a dropped file to a cage in 3D."""
 
-import csv
-import io
 import re
 import time
 
 import pytest
-from driver import MARKUP, TRIALDEHYDE, Tab, diamines
+from driver import MARKUP, TRIALDEHYDE, Tab, diamines, keyed_only
 from playwright.sync_api import expect
 
 ZONE = "Amines and aldehydes"
@@ -48,7 +46,7 @@ def test_a_dropped_file_is_screened(tab: Tab) -> None:
     expect(tab.rows.first).to_contain_text(f"{MARKUP}, saltNCCNin stock")
     tab.check_narrow()
 
-    saved = list(csv.DictReader(io.StringIO(tab.download("CSV").decode("utf-8-sig"))))
+    saved = tab.table()
     assert [row["rank"] for row in saved] == ["1", "2"]
     assert [tab.download(name)[:2] for name in ["Excel", "Parquet"]] == [b"PK", b"PA"]
     tab.choose_tab("Left out (2)")
@@ -64,8 +62,8 @@ def test_a_dropped_file_is_screened(tab: Tab) -> None:
     other = Tab(page.context.new_page(), tab.service)
     other.open(tab.field("Link").input_value().split("#/")[1])
     expect(other.rows).to_have_count(2)
-    other.go("Screening")
-    expect(other.page.get_by_role("region", name="Jobs")).to_contain_text(MARKUP)
+    other.go("Jobs")
+    expect(other.page.get_by_role("table")).to_contain_text(MARKUP)
     other.check()
 
 
@@ -91,7 +89,8 @@ def test_a_cage_turns_around_its_cavity(tab: Tab) -> None:
     tab.field("Cages").select_option("fast")
     tab.click("Screen")
     expect(tab.rows.first).to_contain_text("persistent")
-    plot = page.get_by_role("img", name="Cavity against difficulty")
+    tab.settle()
+    plot = page.get_by_role("img", name="Ease against cavity")
     [(tip, (x, y))] = tab.tips(plot).items()
     assert re.fullmatch(r"Rank 1: persistent, [4-6]\.\d Å", tip)
     assert tab.download("SDF").rstrip().endswith(b"$$$$")
@@ -133,6 +132,7 @@ def test_a_long_job_shows_progress_and_can_be_cancelled_and_deleted(tab: Tab) ->
     expect(tab.page.get_by_text("There are no jobs yet.")).to_be_visible()
 
     tab.refusals |= {404, 422}
+    tab.go("Screening")
     tab.drop(ZONE, f"{MARKUP}.csv", "")
     tab.click("Screen")
     expect(tab.page.get_by_role("alert")).to_contain_text(MARKUP)
@@ -154,7 +154,7 @@ def test_a_molfile_past_999_atoms_is_read(tab: Tab) -> None:
     assert structure["bonds"] == [[0, 1]]
 
 
-@pytest.mark.parametrize("service", ["a-test-key"], indirect=True)
+@keyed_only
 def test_100_000_results_page_sort_and_filter_without_the_service(tab: Tab) -> None:
     aldehydes = [f"O=Cc1cc(C=O)c({'C' * length})c(C=O)c1" for length in range(1, 51)]
     amines = [{"smiles": amine, "id": f"A-{at}-"} for at, amine in enumerate(diamines(2000))]

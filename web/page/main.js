@@ -3,11 +3,13 @@
 import { signIn } from "./lib/api.js";
 import { h, Outlet } from "./lib/dom.js";
 import { refreshModels } from "./lib/models.js";
+import { cagesView } from "./views/cages.js";
 import { compositionsView } from "./views/compositions.js";
-import { jobView } from "./views/job.js";
+import { jobsView } from "./views/jobs.js";
 import { labellingView } from "./views/labelling.js";
 import { modelsView } from "./views/models.js";
 import { moleculesView } from "./views/molecules.js";
+import { recipesView } from "./views/recipes.js";
 import { screeningView } from "./views/screening.js";
 
 const page = new Outlet();
@@ -20,11 +22,13 @@ page.load(async () => {
   /** @type {Map<string, View>} */
   const views = new Map([
     ["compositions", compositionsView()],
+    ["recipes", recipesView()],
     ["molecules", moleculesView()],
     ["screening", screeningView()],
+    ["cages", cagesView()],
     ["labelling", labellingView()],
     ["models", modelsView()],
-    ["jobs", jobView()],
+    ["jobs", jobsView()],
   ]);
   const stage = h("div");
   let visit = new AbortController();
@@ -34,7 +38,7 @@ page.load(async () => {
     const name = views.has(asked) ? asked : "compositions";
     const view = /** @type {View} */ (views.get(name));
     for (const link of document.querySelectorAll("nav a")) {
-      const current = link.getAttribute("href") === `#/${name === "jobs" ? "screening" : name}`;
+      const current = link.getAttribute("href") === `#/${name}`;
       link.ariaCurrent = current ? "page" : null;
     }
     document.title = `${view.title} · synthscore`;

@@ -35,6 +35,8 @@ interface ModelCard extends ModelRef {
 
 interface Echo {
   row?: number;
+  rank?: number;
+  columns?: Record<string, unknown>;
   input: string;
   id?: string | number;
   error?: Diagnostic;
@@ -55,6 +57,36 @@ interface CompositionRow extends Echo {
   ehull?: number;
   analogues?: { formula: string; relation: string }[];
   embedding?: number[];
+  hosts?: { formula: string; share: number }[];
+  recipe?: Recipe;
+}
+
+interface Precedent {
+  target: string;
+  doi: string | null;
+  precursors: string[];
+  celsius: number | null;
+  hours: number | null;
+  atmosphere: string | null;
+}
+
+interface Recipe {
+  probability: number;
+  reaction: string;
+  precursors: { formula: string; moles: number; grams: number; hydrate?: { formula: string; grams: number } }[];
+  method: "solid-state" | "solution";
+  temperature: { celsius: number; low: number; high: number };
+  atmosphere: string;
+  precedents: Precedent[];
+}
+
+interface Plan {
+  grams: number;
+  molar_mass: number;
+  notice: string;
+  model: ModelRef;
+  recipes: Recipe[];
+  warnings: Diagnostic[];
 }
 
 interface Substance {
@@ -101,6 +133,25 @@ interface Partner extends Substance {
   more_ids?: number;
   difficulty?: number;
   in_stock?: boolean;
+  /** Where the bottle is a salt or a hydrate. */
+  supplied?: Substance & { smiles: string; mass: number | null };
+}
+
+interface Portion extends Partner {
+  mass: number | null;
+  mmol: number;
+  mg: number | null;
+}
+
+interface WeighOutRow {
+  rank: number;
+  topology: string;
+  cage_formula: string;
+  cage_mg: number;
+  amine: Portion;
+  aldehyde: Portion;
+  base: { name: string; mmol: number; mg: number } | null;
+  warnings: Diagnostic[];
 }
 
 interface OrderRow extends Partner {
@@ -108,6 +159,7 @@ interface OrderRow extends Partner {
   mass: number;
   pairs: number;
   best_rank: number;
+  columns?: Record<string, unknown>;
 }
 
 type CageLabel = "persistent" | "undetermined" | "collapsed";
@@ -122,6 +174,31 @@ interface Cage {
   topology: string;
   force_field: string;
   structure: string;
+  converged: boolean;
+  isomer: { aldehyde: string; amine: string };
+  cavity_spread?: number;
+  alternatives?: Alternative[];
+  warnings: Diagnostic[];
+}
+
+interface Alternative {
+  topology: string;
+  label?: CageLabel;
+  cavity_diameter?: number;
+  free_energy?: number;
+  error?: string;
+}
+
+interface Prediction {
+  persistence: number | null;
+  cavity_diameter: number;
+}
+
+interface Pores {
+  pore_diameter: number;
+  pore_diameter_opt: number;
+  max_diameter: number;
+  windows: number[];
   warnings: Diagnostic[];
 }
 
@@ -135,6 +212,7 @@ interface Pair {
   cage_formula?: string;
   cage_mass?: number;
   selected_by?: string[];
+  predicted?: Prediction;
   cage?: Cage;
   error?: Diagnostic;
 }
@@ -170,6 +248,10 @@ interface ScreeningSummary {
   cutoff: number | null;
   histogram: number[];
   selections: SelectionSummary[];
+  topology?: string;
+  goal?: { count: number; min_cavity?: number | null; max_cavity?: number | null };
+  built?: number;
+  met?: boolean;
   cages: CageSummary | null;
 }
 
@@ -223,6 +305,7 @@ interface Pool {
 
 interface NewPool extends Pool {
   duplicates: number;
+  added: number;
   rejected: number;
   rejections: { row: number; input: string; error: Diagnostic }[];
   files: SourceFile[];
@@ -241,9 +324,13 @@ interface Agreement {
   pairs: { labellers: string[]; shared: number; agreed: number; kappa: number | null }[];
 }
 
-interface Training {
+interface Training extends Evaluation {
   model: ModelCard;
-  rows: { stored: number; uploaded: number; easy: number };
+  /** Only a molecule model has these, and the fields of an evaluation. */
+  rows?: { stored: number; uploaded: number; easy: number };
+}
+
+interface Evaluation {
   figures: { model: string; measure: string; value: number }[];
   curves: string;
   notes: string[];

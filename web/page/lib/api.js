@@ -11,10 +11,11 @@ const OVERLOAD_RETRIES = 3;
 export class Refusal extends Error {
   /**
    * @param {number} status
-   * @param {string} detail
+   * @param {Partial<Diagnostic>} problem
    */
-  constructor(status, detail) {
-    super(detail);
+  constructor(status, { code, detail }) {
+    super(detail ?? `The service answered ${status}.`);
+    this.code = code;
     this.status = status;
   }
 }
@@ -82,7 +83,7 @@ export async function send(path, query, request) {
     } else if (problem.code === "overloaded" && overloads++ < OVERLOAD_RETRIES) {
       await pause(1000 * Number(response.headers.get("Retry-After")));
     } else {
-      throw new Refusal(response.status, problem.detail ?? `The service answered ${response.status}.`);
+      throw new Refusal(response.status, problem);
     }
   }
 }
@@ -125,9 +126,10 @@ export async function upload(path, files, options) {
  * @param {string} path
  * @param {string} format
  * @param {string} name Without the extension.
+ * @param {Query} query
  */
-export async function download(path, format, name) {
-  const href = URL.createObjectURL(await (await send(path, { format })).blob());
+export async function download(path, format, name, query) {
+  const href = URL.createObjectURL(await (await send(path, { ...query, format })).blob());
   h("a", { href, download: `${name}.${format}` }).click();
   // The browser reads the blob after the click returns.
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -1,7 +1,7 @@
 // The served models, and the lists to choose one from.
 
 import { get } from "./api.js";
-import { fill, h, options } from "./dom.js";
+import { fill, h } from "./dom.js";
 
 /** @type {ModelCard[]} */
 let served = [];
@@ -13,22 +13,23 @@ export async function refreshModels() {
   return served;
 }
 
-/** @param {"synthesizability" | "difficulty"} field */
+/** @param {string} field The field of an answer that the models give. */
 export const modelsFor = (field) => served.filter((model) => model.field === field);
 
 /**
- * A list that keeps up with the served models. It starts on the default, or on `none`.
- * @param {"synthesizability" | "difficulty"} field
- * @param {string} [none] The name of the choice of no model.
+ * A list that keeps up with the served models. It starts on the default.
+ * @param {string[]} fields
  */
-export function modelPicker(field, none) {
+export function modelPicker(...fields) {
   const picker = h("select");
   function update() {
-    const models = modelsFor(field);
-    const first = none ? "" : models.find((model) => model.default)?.id;
-    const chosen = picker.value || first;
-    fill(picker, none && options([["", none]]), options(models.map(({ id }) => [id, id])));
-    picker.value = chosen ?? "";
+    const models = fields.flatMap(modelsFor);
+    const chosen = [...picker.selectedOptions].map((option) => option.value);
+    if (chosen.length === 0 && !picker.multiple) chosen.push((models.find((model) => model.default) ?? models[0])?.id);
+    fill(
+      picker,
+      models.map(({ id }) => h("option", { value: id, selected: chosen.includes(id) }, id)),
+    );
   }
   changes.addEventListener("change", update);
   update();

@@ -62,11 +62,13 @@ function ticks({ min, max }) {
 /**
  * The least and the most of some numbers, with a margin.
  * @param {Iterable<number>} values
+ * @param {number} [least] The narrowest that the span may be. It grows downwards.
  */
-export function span(values) {
+export function span(values, least = 0) {
   let [min, max] = [Infinity, -Infinity];
   for (const value of values) [min, max] = [Math.min(min, value), Math.max(max, value)];
   if (min > max) return { min: 0, max: 1 };
+  min = Math.min(min, max - least);
   const margin = (max - min || Math.abs(max) || 1) * 0.07;
   return { min: min - margin, max: max + margin };
 }

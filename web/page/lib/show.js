@@ -3,6 +3,7 @@
 import { download } from "./api.js";
 import { button, div, h, note, Outlet } from "./dom.js";
 
+const FILES_SHOWN = 5;
 const integers = new Intl.NumberFormat("en-GB");
 const times = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -80,10 +81,11 @@ export const remarks = (row) => [row.error && div("error", row.error.detail), wa
 
 /**
  * What the index of substances knows of a molecule.
- * @param {Substance} molecule
+ * @param {Substance & {ids?: (string | number)[]}} molecule
  */
-export function substance({ name, cas, listed }) {
-  const known = [name, cas && `CAS ${cas}`].filter(Boolean).join(", ");
+export function substance({ name, cas, listed, ids }) {
+  const isShown = ids?.some((id) => String(id).toLowerCase() === name?.toLowerCase());
+  const known = [!isShown && name, cas && `CAS ${cas}`].filter(Boolean).join(", ");
   const mark = badge("listed", "plain");
   mark.title = "On a chemical inventory. That is no promise that a vendor sells it.";
   return (known || listed) && note(known, known && " ", listed && mark);
@@ -101,7 +103,7 @@ export const facts = (list, className = "facts") =>
  * How an uploaded file was read.
  * @param {SourceFile} file
  */
-export function reading(file) {
+function reading(file) {
   /** @type {(what: string, column: string | null) => Child} */
   const from = (what, column) => column && [`, ${what} from `, h("code", {}, column)];
   return note(
@@ -113,6 +115,15 @@ export function reading(file) {
   );
 }
 
+/**
+ * The first few of a job's files. A folder can have thousands.
+ * @param {SourceFile[]} files
+ */
+export const readings = (files) => [
+  files.slice(0, FILES_SHOWN).map(reading),
+  files.length > FILES_SHOWN && note(`and ${counted(files.length - FILES_SHOWN, "more file")}`),
+];
+
 /** @type {Record<string, string>} */
 const FORMAT_NAMES = { xlsx: "Excel", parquet: "Parquet", ndjson: "JSON Lines" };
 export const TABLE_FORMATS = ["csv", "xlsx", "parquet", "ndjson"];
@@ -122,13 +133,14 @@ export const TABLE_FORMATS = ["csv", "xlsx", "parquet", "ndjson"];
  * @param {string} path
  * @param {string} name
  * @param {string[]} formats
+ * @param {() => import("./api.js").Query} [query]
  */
-export function downloads(path, name, formats, label = "Download") {
+export function downloads(path, name, formats, query = () => ({})) {
   const outcome = new Outlet();
   /** @param {string} format */
   const offer = (format) =>
     button(FORMAT_NAMES[format] ?? format.toUpperCase(), () =>
-      outcome.load(() => download(path, format, name).then(() => null)),
+      outcome.load(() => download(path, format, name, query()).then(() => null)),
     );
-  return div("downloads", h("span", {}, label), formats.map(offer), outcome.element);
+  return div("downloads", h("span", {}, "Download"), formats.map(offer), outcome.element);
 }

@@ -4,6 +4,7 @@ import { button, div, field, fill, h, note } from "./dom.js";
 import { count } from "./show.js";
 
 const PAGE_ROWS = 20;
+const PRINTED_ROWS = 1000;
 
 /**
  * @template Row
@@ -12,6 +13,7 @@ const PAGE_ROWS = 20;
  * @property {(row: Row) => Child} cell
  * @property {(row: Row) => number | undefined} [sort] Rows without a value come last.
  * @property {string} [className]
+ * @property {(row: Row) => unknown} [when] The column shows only if this holds for some row.
  */
 
 /**
@@ -20,6 +22,7 @@ const PAGE_ROWS = 20;
  * @property {string} label
  * @property {HTMLInputElement | HTMLSelectElement} control It filters once it holds a value.
  * @property {(row: Row, value: string) => boolean} test
+ * @property {string} [parameter] Its name in the API. Other lists share such a filter, so it stands outside the table.
  */
 
 /**
@@ -88,8 +91,11 @@ export class DataTable {
   #next = button("Next", () => this.#turnTo(this.#page + 1));
   #number = h("input", { type: "number", min: "1", ariaLabel: "Page" });
   #pager = div("row", this.#previous, this.#number, this.#next);
-  /** @type {(() => void) | undefined} Hears that `passing` has changed. */
-  onFilter;
+  #controls = div("row");
+  /** @type {(() => void)[]} */
+  #listeners = [];
+  /** @type {Column<Row>[]} */
+  #shown = [];
 
   /**
    * @param {Column<Row>[]} columns
@@ -104,14 +110,17 @@ export class DataTable {
       return h("th", { className: column.className ?? "" }, title);
     });
     for (const { control } of filters) {
-      control.oninput = () => this.#filter(0);
+      control.addEventListener("input", () => this.#filter(0));
     }
     this.#number.onchange = () => this.#turnTo(Math.trunc(this.#number.valueAsNumber || 1) - 1);
-    const controls = filters.map(({ label, control }) => field(label, control));
+    fill(
+      this.#controls,
+      filters.map(({ label, control, parameter }) => !parameter && field(label, control)),
+    );
     const table = h("table", {}, h("thead", {}, h("tr", {}, this.#titles)), this.#body);
     this.element = div(
       "data",
-      div("toolbar", div("row", controls), div("row pager", this.#range, this.#pager)),
+      div("toolbar", this.#controls, div("row pager", this.#range, this.#pager)),
       div("scroll", table),
       this.#empty,
     );
@@ -124,8 +133,34 @@ export class DataTable {
    */
   setRows(rows) {
     this.#rows = rows;
+    this.#shown = this.#columns.filter(({ when }) => !when || rows.some(when));
+    this.#titles.forEach((title, at) => {
+      title.hidden = !this.#shown.includes(this.#columns[at]);
+    });
     this.#sort();
     this.#filter(this.#page);
+  }
+
+  /** @param {() => void} listener Hears that `passing` has changed. */
+  onFilter(listener) {
+    this.#listeners.push(listener);
+  }
+
+  /** @param {HTMLElement[]} buttons They stand beside the filters. */
+  addAction(...buttons) {
+    this.#controls.append(...buttons);
+  }
+
+  /** Prints the rows from this page on, and not only the few that fit a screen. */
+  print() {
+    this.#turnTo(this.#page, PRINTED_ROWS);
+    addEventListener("afterprint", () => this.#turnTo(this.#page), { once: true });
+    print();
+  }
+
+  /** Whether a filter that the service does not know is in use. */
+  get hasOwnFilter() {
+    return this.#filters.some(({ control, parameter }) => !parameter && control.value.trim());
   }
 
   /** @param {Column<Row>} column */
@@ -157,17 +192,17 @@ export class DataTable {
       if (value) this.passing = this.passing.filter((row) => test(row, value));
     }
     this.#turnTo(page);
-    this.onFilter?.();
+    for (const listener of this.#listeners) listener();
   }
 
   /** @param {number} page */
-  #turnTo(page) {
+  #turnTo(page, length = PAGE_ROWS) {
     const total = this.passing.length;
     const last = Math.max(Math.ceil(total / PAGE_ROWS) - 1, 0);
     this.#page = Math.min(Math.max(page, 0), last);
     const start = this.#page * PAGE_ROWS;
-    const shown = this.passing.slice(start, start + PAGE_ROWS);
-    fill(this.#body, bodyRows(this.#columns, shown));
+    const shown = this.passing.slice(start, start + length);
+    fill(this.#body, bodyRows(this.#shown, shown));
     fill(this.#range, total > 0 && `${count(start + 1)}–${count(start + shown.length)} of ${count(total)}`);
     Object.assign(this.#number, { value: this.#page + 1, max: last + 1 });
     this.#previous.disabled = this.#page === 0;

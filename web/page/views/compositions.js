@@ -1,13 +1,23 @@
 // Pasted formulas with their scores, and the searches for candidates.
 
-import { post, upload } from "../lib/api.js";
+import { post } from "../lib/api.js";
 import { check, div, field, form, h, heading, linesOf, note, Outlet, submit, tabs } from "../lib/dom.js";
-import { dropZone, TABLES } from "../lib/files.js";
 import { modelPicker } from "../lib/models.js";
+import {
+  moreOptions,
+  numberIn,
+  tableOptions,
+  text,
+  textBox,
+  thresholdInput,
+  tickBox,
+  wholeNumber,
+} from "../lib/options.js";
 import { badge, counted, fixed, formula, percent, remarks, score, typed } from "../lib/show.js";
 import { DataTable, search } from "../lib/table.js";
 import { mapOffer } from "./map.js";
-import { openJob, pasteForm } from "./paste.js";
+import { extraFields, jobZone, openJob, pasteForm } from "./paste.js";
+import { benchSheetOffer } from "./recipes.js";
 import { HULL_COLUMNS, mixture, readElements, substitutionExplorer, systemExplorer } from "./system.js";
 
 const EXAMPLE = `LiFePO4 LiMnPO4 NaFePO4 LiCoO2 NaCoO2 LiNi0.8Mn0.1Co0.1O2 BaTiO3 SrTiO3 CaZrO3 Fe3O4 CuSO4·5H2O
@@ -25,7 +35,7 @@ function chargeBalance(charge) {
   return div("list", ions);
 }
 
-/** @type {import("../lib/table.js").Column<CompositionRow & {rank?: number, duplicates?: number}>[]} */
+/** @type {import("../lib/table.js").Column<CompositionRow & {duplicates?: number}>[]} */
 export const SCORE_COLUMNS = [
   {
     title: "Formula",
@@ -33,9 +43,9 @@ export const SCORE_COLUMNS = [
     cell: (row) => [
       row.formula ? h("b", {}, formula(row.input)) : typed(row),
       row.formula && row.formula !== row.input && note("scored as ", formula(row.formula)),
-      row.rank !== undefined && note(`rank ${row.rank}`),
+      row.hosts && row.hosts.length > 1 && div("note", "read as", mixture(row.hosts)),
       !!row.duplicates && note(`and ${counted(row.duplicates, "duplicate")}`),
-      row.id !== undefined && div("ids", row.id),
+      row.id !== undefined && note(row.id),
       remarks(row),
     ],
   },
@@ -55,14 +65,14 @@ export const SCORE_COLUMNS = [
   },
 ];
 
-/** @type {import("../lib/table.js").Column<CompositionRow & {hosts?: import("./system.js").Part[]}>[]} */
-const REASON_COLUMNS = [
-  { title: "Charge balance", cell: (row) => chargeBalance(row.charge_balance) },
+/** @type {import("../lib/table.js").Column<CompositionRow>[]} */
+export const REASON_COLUMNS = [
+  { title: "Charge balance", when: (row) => row.charge_balance, cell: (row) => chargeBalance(row.charge_balance) },
   ...HULL_COLUMNS,
-  { title: "Read as", cell: ({ hosts }) => hosts && hosts.length > 1 && mixture(hosts) },
   {
     title: "Nearest known",
     className: "wide",
+    when: (row) => row.analogues,
     cell: ({ analogues }) =>
       analogues &&
       div(
@@ -70,19 +80,31 @@ const REASON_COLUMNS = [
         analogues.map((analogue) => h("span", { title: analogue.relation }, formula(analogue.formula))),
       ),
   },
+  {
+    title: "Best recipe",
+    className: "wide",
+    when: (row) => row.recipe,
+    cell: ({ recipe }) =>
+      recipe && [
+        formula(recipe.precursors.map((precursor) => precursor.formula).join(" + ")),
+        note(`${Math.round(recipe.temperature.celsius)} °C, `, formula(recipe.atmosphere)),
+      ],
+  },
 ];
 
 /**
  * @param {string[]} formulas
- * @param {string} model
+ * @param {import("./paste.js").Scoring} scoring
  * @param {AbortSignal} signal
  */
-async function scored(formulas, model, signal) {
+async function scored(formulas, scoring, signal) {
+  const { model } = scoring;
   const include = ["charge_balance", "ehull", "hosts", "analogues"];
   /** @type {Batch<CompositionRow>} */
-  const batch = await post("v1/score/composition/batch", { formulas, model, include }, signal);
+  const batch = await post("v1/score/composition/batch", { formulas, ...scoring, include }, signal);
   const filter = search("Formula", (/** @type {CompositionRow} */ row) => [row.input, row.formula]);
   const table = new DataTable([...SCORE_COLUMNS, ...REASON_COLUMNS], [filter], batch.results);
+  table.addAction(benchSheetOffer(() => table.passing));
   return [
     div(
       "card",
@@ -98,20 +120,20 @@ async function scored(formulas, model, signal) {
 
 /** A job that keeps the best rows of a long list, in rank order. */
 function shortlistForm() {
-  const text = h("textarea", { rows: 5, required: true, spellcheck: false, autocapitalize: "off" });
-  const [top, perSystem] = ["50", ""].map((value) => h("input", { type: "number", min: "1", value }));
-  const [required, barred] = ["Li O", "Co Pb"].map((placeholder) =>
-    h("input", { placeholder, spellcheck: false, autocapitalize: "off" }),
-  );
-  const [distinct, passing, notKnown] = [true, true, false].map((checked) => h("input", { type: "checkbox", checked }));
-  const model = modelPicker("synthesizability");
+  const candidates = textBox({ rows: 5, required: true });
+  const [top, perSystem] = ["20", ""].map((value) => wholeNumber({ value }));
+  const [required, barred] = ["Li O", "Co Pb"].map(text);
+  const [distinct, passing, notKnown] = [true, true, false].map(tickBox);
+  const [model, threshold] = [modelPicker("synthesizability"), thresholdInput()];
+  const [table, extras] = [tableOptions("formulas"), extraFields("compositions", ["ehull", "recipe"])];
   const options = () => ({
     model: model.value,
-    include: ["ehull"],
+    threshold: numberIn(threshold),
+    include: extras.values(),
     keep: {
       sort: "score",
-      top_k: top.value ? top.valueAsNumber : null,
-      max_per_system: perSystem.value ? perSystem.valueAsNumber : null,
+      top_k: numberIn(top),
+      max_per_system: numberIn(perSystem),
       require_elements: readElements(required.value),
       exclude_elements: readElements(barred.value),
       distinct: distinct.checked,
@@ -119,12 +141,16 @@ function shortlistForm() {
       not_known: notKnown.checked,
     },
   });
-  const [path, submission] = ["v1/jobs/compositions", new Outlet()];
-  const drop = dropZone("Or take them from a file", TABLES, () =>
-    submission.act(() => upload(path, drop.files(), options()).then(openJob).finally(drop.clear)),
+  const submission = new Outlet();
+  const drop = jobZone(
+    "compositions",
+    "Or take them from files",
+    () => ({ ...options(), ...table.values() }),
+    submission,
   );
   const controls = form(
-    () => submission.act(() => post(path, { formulas: linesOf(text), ...options() }).then(openJob)),
+    () =>
+      submission.act(() => post("v1/jobs/compositions", { formulas: linesOf(candidates), ...options() }).then(openJob)),
     div(
       "row",
       field("At most", top),
@@ -138,7 +164,8 @@ function shortlistForm() {
       check("Only synthesizable", passing),
       check("Only those not listed", notKnown),
     ),
-    div("split", field("Candidates, one a line", text), drop.element),
+    div("split", field("Candidates, one a line", candidates), drop),
+    moreOptions([field("Threshold", threshold), table.fields], extras.element),
     div("row", field("Model", model), submit("Draw up the shortlist")),
     submission.element,
   );

@@ -2,7 +2,7 @@
 
 import { get, pause, post, Refusal, remove } from "../lib/api.js";
 import { button, div, failure, fill, h, note, Outlet, popUp } from "../lib/dom.js";
-import { badge, count, counted, facts, percent, reading, time, warnings } from "../lib/show.js";
+import { badge, count, counted, facts, percent, readings, time, warnings } from "../lib/show.js";
 import { resultsOf } from "./results.js";
 
 export const JOB_NAMES = { screening: "Screening", compositions: "Compositions", smiles: "Molecules", cages: "Cages" };
@@ -23,7 +23,28 @@ export const statusBadge = (job) => badge(job.status, TONES[job.status]);
 const isActive = (job) => job.status === "queued" || job.status === "running";
 
 /** @param {Job} job */
-function progress({ progress: { done, total, unit, eta_seconds: seconds } }) {
+const goalOf = (job) => (job.kind === "screening" && typeof job.summary?.met === "boolean" ? job.summary : undefined);
+
+/** @param {Job} job */
+function goalState(job) {
+  const summary = goalOf(job);
+  if (!summary?.goal) return null;
+  const { count: wanted, min_cavity: least, max_cavity: most } = summary.goal;
+  const range = [least && ` from ${least} Å`, most && ` up to ${most} Å`].filter(Boolean).join("");
+  const found = `${count(summary.selected)} of ${counted(wanted, "persistent cage")}${range && ` with a cavity${range}`}`;
+  if (summary.met) return h("p", { className: "notice good" }, `The goal is met: ${found}.`);
+  if (!isActive(job)) return h("p", { className: "notice fair" }, `The goal is not met: ${found}.`);
+  return [
+    h("progress", { value: summary.selected, max: wanted, ariaLabel: "Cages found" }),
+    h("p", {}, `Found ${found}.`),
+  ];
+}
+
+/** @param {Job} job */
+function progress(job) {
+  const { done, total, unit, eta_seconds: seconds } = job.progress;
+  // A goal's total is only its budget, and most goals are met long before that is spent.
+  if (goalOf(job)) return note(`Building the likeliest pairs: ${count(done)} built, of at most ${count(total)}.`);
   const left = seconds && (seconds < 90 ? counted(seconds, "second") : counted(Math.round(seconds / 60), "minute"));
   return [
     h("progress", { value: done, max: total || 1, ariaLabel: "Progress" }),
@@ -47,14 +68,16 @@ const cageFigures = (cages) =>
 function figures(job) {
   if (!job.summary) return [];
   if (job.kind === "cages") {
+    if (job.progress.total === 1) return [];
     return [["built", count(job.summary.built)], ["failed", count(job.summary.errors)], ...cageFigures(job.summary)];
   }
   if (job.kind === "screening") {
-    const { amines, aldehydes, duplicates, rejected, pairs, selected, cages } = job.summary;
-    const counts = { amines, aldehydes, "duplicates merged": duplicates, "left out": rejected, pairs, selected };
+    const { amines, aldehydes, duplicates, rejected, pairs, selected, cages, built = 0 } = job.summary;
+    const chosen = goalOf(job) ? { built, "meet the goal": selected } : { selected };
+    const counts = { amines, aldehydes, "duplicates merged": duplicates, "left out": rejected, pairs, ...chosen };
     return [
       ...Object.entries(counts).map(([label, number]) => /** @type {[string, Child]} */ ([label, count(number)])),
-      ...cageFigures(cages),
+      ...(goalOf(job) ? [] : cageFigures(cages)),
     ];
   }
   return [
@@ -85,7 +108,7 @@ function actions(path, outcome) {
     if (!confirm("Delete this job with its input and results?")) return;
     outcome.act(async () => {
       await remove(path);
-      location.hash = "#/screening";
+      location.hash = "#/jobs";
       return null;
     });
   });
@@ -113,7 +136,7 @@ function actions(path, outcome) {
  * @param {string} id
  * @param {AbortSignal} signal
  */
-async function followed(id, signal) {
+export async function followed(id, signal) {
   const path = `v1/jobs/${encodeURIComponent(id)}`;
   /** @type {Job} */
   let job = await get(path, {}, signal);
@@ -129,11 +152,12 @@ async function followed(id, signal) {
     fill(
       state,
       note(`Started ${time(job.created_at)}`, job.model && `, scored by ${job.model.id}`),
-      job.files.map(reading),
+      readings(job.files),
+      goalState(job),
       isActive(job) && progress(job),
       job.error && failure(job.error.detail),
       warnings(job.warnings),
-      job.summary && facts(figures(job), "figures"),
+      figures(job).length > 0 && facts(figures(job), "figures"),
     );
     if (shown) return shown.update(job);
     shown = resultsOf(job, signal);
@@ -159,18 +183,5 @@ async function followed(id, signal) {
   show();
   poll();
   const title = div("toolbar", h("h1", {}, JOB_NAMES[job.kind], " ", status), buttons.element);
-  return [title, div("card", state, trouble, outcome.element), results];
-}
-
-/** @returns {View} */
-export function jobView() {
-  const job = new Outlet();
-  return {
-    title: "Job",
-    element: div("view", job.element),
-    enter(visit, id) {
-      fill(job.element);
-      job.load((signal) => followed(id, signal), visit);
-    },
-  };
+  return [title, div("card screen-only", state, trouble, outcome.element), results];
 }

@@ -1,9 +1,10 @@
 // Labelling: the questions, the pools that they come from, and the labellers' agreement.
 
 import { get, remove, upload } from "../lib/api.js";
-import { button, card, div, field, fill, form, h, heading, note, Outlet, options, submit } from "../lib/dom.js";
+import { button, card, check, div, field, fill, form, h, heading, note, Outlet, options, submit } from "../lib/dom.js";
 import { dropZone, TABLES } from "../lib/files.js";
-import { count, counted, downloads, fixed, percent, reading, TABLE_FORMATS, typed } from "../lib/show.js";
+import { tickBox } from "../lib/options.js";
+import { count, counted, downloads, fixed, percent, readings, TABLE_FORMATS, typed } from "../lib/show.js";
 import { plainTable } from "../lib/table.js";
 import { questions } from "./questions.js";
 
@@ -39,8 +40,11 @@ async function agreementTables(signal) {
 /** @param {NewPool} pool */
 const poolReport = (pool) => [
   h("p", { className: "notice good" }, `“${pool.name}” has ${counted(pool.molecules, "molecule")}.`),
-  pool.files.map(reading),
-  note(`${counted(pool.duplicates, "duplicate")} merged, ${counted(pool.rejected, "row")} left out.`),
+  readings(pool.files),
+  note(
+    `${counted(pool.duplicates, "duplicate")} merged, ${counted(pool.rejected, "row")} left out.`,
+    pool.added > 0 && ` Widening added ${count(pool.added)}.`,
+  ),
   pool.rejections.map((row) => div("error", `Row ${row.row}, `, typed(row), `: ${row.error.detail}`)),
 ];
 
@@ -99,12 +103,13 @@ export function labellingView() {
       ]);
     });
 
+  const widen = tickBox();
   const drop = dropZone("Add a pool", TABLES, () =>
     change.act(async () => {
       const files = drop.files();
       const name = [...files[0].name].slice(0, 100).join("");
       /** @type {NewPool} */
-      const pool = await upload("v1/labels/pools", files, { name }).finally(drop.clear);
+      const pool = await upload("v1/labels/pools", files, { name, expand: widen.checked }).finally(drop.clear);
       await listPools(pool.id);
       return poolReport(pool);
     }),
@@ -124,7 +129,17 @@ export function labellingView() {
       form(start, div("row", field("Your name", name), field("Pool", picker), submit("Start labelling"))),
       sitting,
     ),
-    div("split", card("Pools", pools.element, drop.element, change.element), card("Labels", agreement.element)),
+    div(
+      "split",
+      card(
+        "Pools",
+        pools.element,
+        check("Widen a new pool: add each core with the other functional groups", widen),
+        drop.element,
+        change.element,
+      ),
+      card("Labels", agreement.element),
+    ),
   );
   return {
     title: "Labelling",

@@ -14,10 +14,12 @@ const REST = 10;
  * @template Row
  * @typedef {object} Source
  * @property {Job} job
- * @property {"results" | "precursors" | "order"} name
+ * @property {"results" | "tried" | "precursors" | "order" | "weigh-out"} name
  * @property {(rows: any[]) => Row[]} [adapt] Reshapes a page, or drops rows from it.
  * @property {number} [expected] Reading stops at this many rows.
  * @property {string[]} [formats]
+ * @property {() => import("../lib/api.js").Query} [query] What the service filters or scales the rows by.
+ * @property {() => import("../lib/api.js").Query} [downloadQuery] By default the same.
  */
 
 /**
@@ -27,7 +29,15 @@ const REST = 10;
  * @param {AbortSignal} visit
  */
 export function listing(
-  { job, name, adapt = (rows) => rows, expected = Infinity, formats = TABLE_FORMATS },
+  {
+    job,
+    name,
+    adapt = (rows) => rows,
+    expected = Infinity,
+    formats = TABLE_FORMATS,
+    query = () => ({}),
+    downloadQuery = query,
+  },
   table,
   visit,
 ) {
@@ -40,8 +50,9 @@ export function listing(
     /** @type {Row[]} */
     let rows = [];
     let cursor = null;
+    const filters = query();
     do {
-      const page = await get(path, { cursor, limit: cursor ? LATER_PAGES : FIRST_PAGE }, signal);
+      const page = await get(path, { ...filters, cursor, limit: cursor ? LATER_PAGES : FIRST_PAGE }, signal);
       rows = rows.concat(adapt(page.results)).slice(0, MAX_ROWS);
       cursor = rows.length < expected ? page.next : null;
       // On a second reading, the table keeps its rows until there are as many new ones.
@@ -71,13 +82,15 @@ export function listing(
   }
 
   refresh();
-  return {
-    element: div(
-      "stack",
-      status.element,
-      table.element,
-      downloads(path, `${name}-${job.id}`, formats, "Download, unfiltered"),
-    ),
-    refresh,
-  };
+  const offer = downloads(path, `${name}-${job.id}`, formats, downloadQuery);
+  const unfiltered = note("The download has every row, whatever the filters in the table’s heading.");
+  table.onFilter(() => Object.assign(unfiltered, { hidden: !table.hasOwnFilter }));
+  unfiltered.hidden = true;
+  /** Reads it again at once, because its query has changed. Rows for the old one must not stay. */
+  function reload() {
+    table.setRows([]);
+    shown = 0;
+    status.load(read, visit);
+  }
+  return { element: div("stack", status.element, table.element, offer, unfiltered), refresh, reload };
 }

@@ -42,15 +42,17 @@ export const difficulty = (row) =>
 
 /**
  * @param {string[]} lines
- * @param {string} chosen
+ * @param {import("./paste.js").Scoring} chosen
  * @param {AbortSignal} signal
  */
 async function scored(lines, chosen, signal) {
   const smiles = moleculeItems(lines);
-  const models = new Set([chosen, ...modelsFor("difficulty").map(({ id }) => id)]);
+  const models = new Set([chosen.model, ...modelsFor("difficulty").map(({ id }) => id)]);
   /** @type {Batch<MoleculeRow>[]} */
   const batches = await Promise.all(
-    [...models].map((model) => post("v1/score/smiles/batch", { smiles, model }, signal)),
+    [...models].map((model) =>
+      post("v1/score/smiles/batch", { smiles, ...(model === chosen.model ? chosen : { model }) }, signal),
+    ),
   );
   const [{ model, results }] = batches;
   /** @type {import("../lib/table.js").Column<number>[]} A row is a place in the batches. */

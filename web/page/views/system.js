@@ -3,10 +3,13 @@
 import { post } from "../lib/api.js";
 import { div, field, form, h, note, Outlet, select, submit } from "../lib/dom.js";
 import { modelPicker } from "../lib/models.js";
+import { moreOptions, numberIn, text, textIn, thresholdInput, wholeNumber } from "../lib/options.js";
 import { COLOURS, Plot, scoreColour } from "../lib/plot.js";
 import { counted, fixed, formula, percent, plainFormula, score, warnings } from "../lib/show.js";
 import { DataTable, plainTable, search } from "../lib/table.js";
 import { compositionTip, mapOffer, scoreLegend } from "./map.js";
+import { saveAsJob } from "./paste.js";
+import { benchSheetOffer } from "./recipes.js";
 
 /** More than the service scores for any system. */
 const EVERY_RATIO = 50_000;
@@ -40,11 +43,12 @@ export const HULL_COLUMNS = [
   {
     title: "Above hull (eV/atom)",
     className: "number",
+    when: (row) => row.ehull !== undefined,
     cell: ({ ehull, energy_source }) =>
       ehull !== undefined && h("span", { title: energy_source }, energy_source === "predicted" && "≈ ", fixed(ehull)),
     sort: (row) => row.ehull,
   },
-  { title: "Stable phases", cell: (row) => mixture(row.decomposition) },
+  { title: "Stable phases", when: (row) => row.decomposition, cell: (row) => mixture(row.decomposition) },
 ];
 
 /** @type {import("../lib/table.js").Column<Candidate>[]} */
@@ -133,18 +137,50 @@ export function readElements(text) {
   return symbols.map((symbol) => symbol[0].toUpperCase() + symbol.slice(1).toLowerCase());
 }
 
+/** The options that both searches have. */
+function searchOptions() {
+  const [model, threshold, limit] = [
+    modelPicker("synthesizability"),
+    thresholdInput(),
+    wholeNumber({ placeholder: "300" }),
+  ];
+  return {
+    model,
+    fields: [field("Most rows", limit), field("Threshold", threshold)],
+    scoring: () => ({ model: model.value, threshold: numberIn(threshold) }),
+    limit: () => numberIn(limit),
+  };
+}
+
+/**
+ * Lets a table of candidates go on to a bench sheet, or to a job and its downloads.
+ * @template {Candidate} Row
+ * @param {DataTable<Row>} table
+ * @param {import("./paste.js").Scoring} scoring
+ */
+function offerNextSteps(table, scoring) {
+  const outcome = new Outlet();
+  const job = () => ({ formulas: table.passing.map((row) => row.formula), include: ["ehull"], ...scoring });
+  table.addAction(
+    benchSheetOffer(() => table.passing),
+    saveAsJob("compositions", job, outcome),
+    outcome.element,
+  );
+}
+
 /**
  * @param {string[]} elements
- * @param {string} model
+ * @param {import("./paste.js").Scoring} scoring
+ * @param {{sort?: string, limit?: number, max_coefficient?: number}} listed
  * @param {AbortSignal} signal
  */
-async function explored(elements, model, signal) {
+async function explored(elements, scoring, listed, signal) {
   /** @type {(request: object) => Promise<Exploration>} */
-  const explore = (request) => post("v1/explore", { model, ...request }, signal);
+  const explore = (request) => post("v1/explore", { ...scoring, ...request }, signal);
   /** @param {string[]} elements */
   const grid = (elements) => explore({ elements, max_coefficient: PLOTTED_COEFFICIENT, limit: EVERY_RATIO });
-  const system = await explore({ elements, sort: "plausibility", include: ["ehull"] });
-  let plot = elements.length === 2 ? curve(elements, system) : undefined;
+  const system = await explore({ elements, ...listed, include: ["ehull"] });
+  let plot = elements.length === 2 ? curve(elements, await grid(elements)) : undefined;
   if (elements.length === 3) {
     const grids = await Promise.all([elements, ...elements.map((_, at) => elements.toSpliced(at, 1))].map(grid));
     const rows = grids.flatMap(({ results }) => results);
@@ -158,8 +194,10 @@ async function explored(elements, model, signal) {
     system.results,
   );
   table.element.classList.add("brief");
+  offerNextSteps(table, scoring);
   const summary = note(
-    `The ${counted(system.results.length, "ratio")} most likely to be compounds, the known ones first. `,
+    `The ${counted(system.results.length, "ratio")} `,
+    listed.sort === "score" ? "with the highest scores. " : "most likely to be compounds, the known ones first. ",
     plot && `The plot has every ratio with coefficients up to ${PLOTTED_COEFFICIENT}`,
     elements.length === 3 && ", and the binaries on the edges",
     plot && ". ",
@@ -171,18 +209,29 @@ async function explored(elements, model, signal) {
   const layout = div(elements.length === 3 ? "split" : "stack", figure, table.element);
   return [
     div("card", h("h2", {}, elements.join("–")), summary, warnings(system.warnings), layout),
-    mapOffer(() => table.passing, model),
+    mapOffer(() => table.passing, scoring.model),
   ];
 }
 
 export function systemExplorer() {
-  const elements = h("input", { required: true, placeholder: "Li Fe O", spellcheck: false, autocapitalize: "off" });
-  const model = modelPicker("synthesizability");
+  const elements = Object.assign(text("Li Fe O"), { required: true });
+  const [shared, coefficient] = [searchOptions(), wholeNumber({ placeholder: "Search instead" })];
+  const sort = select([
+    ["plausibility", "Plausibility"],
+    ["score", "Score"],
+  ]);
   const results = new Outlet();
-  const run = () => results.load((signal) => explored(readElements(elements.value), model.value, signal));
+  const listed = () => ({ sort: textIn(sort), limit: shared.limit(), max_coefficient: numberIn(coefficient) });
+  const run = () =>
+    results.load((signal) => explored(readElements(elements.value), shared.scoring(), listed(), signal));
   const controls = form(
     run,
-    div("row", field("Elements", elements), field("Model", model), submit("Explore")),
+    div("row", field("Elements", elements), field("Model", shared.model), submit("Explore")),
+    moreOptions([
+      field("Rank by", sort),
+      field("List every ratio with coefficients up to", coefficient),
+      shared.fields,
+    ]),
     note("Two elements give a curve, three a triangle, and up to six a ranked list."),
   );
   return div("stack", div("card", controls), results.element);
@@ -196,12 +245,13 @@ const SERIES_COLUMNS = [
 ];
 
 /**
- * @param {{formula: string, replace: Record<string, string[]>, step: number, model: string}} request
+ * @param {{formula: string, replace: Record<string, string[]>, step: number, limit?: number}} request
+ * @param {import("./paste.js").Scoring} scoring
  * @param {AbortSignal} signal
  */
-async function substituted(request, signal) {
+async function substituted(request, scoring, signal) {
   /** @type {Batch<Substitution> & {parent: Candidate, scored: number, series: Series[], warnings: Diagnostic[]}} */
-  const answer = await post("v1/substitute", { ...request, include: ["ehull"] }, signal);
+  const answer = await post("v1/substitute", { ...request, ...scoring, include: ["ehull"] }, signal);
   /** @type {import("../lib/table.js").Column<Substitution>} */
   const change = { title: "Change", cell: (row) => `${row.by} for ${percent(row.fraction)} of ${row.replaced}` };
   /** @type {DataTable<Substitution>} */
@@ -210,6 +260,7 @@ async function substituted(request, signal) {
     [search("Formula", (row) => [row.formula])],
     answer.results,
   );
+  offerNextSteps(table, scoring);
   const summary = note(
     `The best ${answer.results.length} of ${counted(answer.scored, "substitution")}. `,
     `The compound itself scores ${fixed(answer.parent.synthesizability, 3)}, and ≈ marks a predicted energy.`,
@@ -223,17 +274,19 @@ async function substituted(request, signal) {
 }
 
 export function substitutionExplorer() {
-  /** @param {string} placeholder */
-  const text = (placeholder) => h("input", { placeholder, spellcheck: false, autocapitalize: "off" });
   const [compound, replaced, by] = ["LiFePO4", "Fe", "Mn Co"].map(text);
   compound.required = true;
   const step = select([
     ["1", "All at once"],
     ["0.5", "Halves"],
+    ["0.333", "Thirds"],
     ["0.25", "Quarters"],
+    ["0.2", "Fifths"],
     ["0.1", "Tenths"],
+    ["0.05", "Twentieths"],
+    ["0.01", "Hundredths"],
   ]);
-  const model = modelPicker("synthesizability");
+  const shared = searchOptions();
   const results = new Outlet();
   by.oninput = () => {
     replaced.required = by.value.trim() !== "";
@@ -241,13 +294,14 @@ export function substitutionExplorer() {
   const run = () => {
     const substitutes = readElements(by.value);
     const replace = Object.fromEntries(readElements(replaced.value).map((element) => [element, substitutes]));
-    const request = { formula: compound.value, replace, step: Number(step.value), model: model.value };
-    results.load((signal) => substituted(request, signal));
+    const request = { formula: compound.value, replace, step: Number(step.value), limit: shared.limit() };
+    results.load((signal) => substituted(request, shared.scoring(), signal));
   };
   const controls = form(
     run,
     div("row", field("Compound", compound), field("Replace", replaced), field("By", by), field("Steps", step)),
-    div("row", field("Model", model), submit("Rank substitutions")),
+    moreOptions(shared.fields),
+    div("row", field("Model", shared.model), submit("Rank substitutions")),
     note("Leave “Replace” or “By” empty to try every likely element."),
   );
   return div("stack", div("card", controls), results.element);
