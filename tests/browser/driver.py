@@ -72,6 +72,7 @@ class Tab:
         page.on("pageerror", lambda error: self.faults.append(f"{error.stack}"))
         page.on("request", lambda request: self.requests.append(request.url))
         if folder := os.environ.get("PAGE_FOLDER"):
+            page.route(f"{service.url}/", lambda route: _serve_index(route, Path(folder)))
             page.route(re.compile(r"/web/.*\.(js|css)$"), lambda route: _serve(route, Path(folder)))
 
     def _note(self, message: ConsoleMessage) -> None:
@@ -174,6 +175,12 @@ class Tab:
         self.page.set_viewport_size({"width": NARROW[0], "height": NARROW[1]})
         assert self.page.evaluate("document.documentElement.scrollWidth") <= NARROW[0]
         self.page.set_viewport_size({"width": WIDE[0], "height": WIDE[1]})
+
+
+def _serve_index(route: Route, folder: Path) -> None:
+    # The service's headers hold the page to its Content-Security-Policy.
+    policy = {"Content-Security-Policy": route.fetch().headers["content-security-policy"]}
+    route.fulfill(path=folder / "index.html", headers=policy)
 
 
 def _serve(route: Route, folder: Path) -> None:

@@ -159,7 +159,7 @@ export class Pen {
    * @param {Axis} up
    */
   axes(across, up) {
-    const [left, right, top, bottom] = [58, this.width - 16, 24, this.height - 44];
+    const [left, right, top, bottom] = [66, this.width - 16, 24, this.height - 44];
     /** @param {number} value */
     const x = (value) => left + ((value - across.min) / (across.max - across.min)) * (right - left);
     /** @param {number} value */

@@ -135,12 +135,12 @@ export const TABLE_FORMATS = ["csv", "xlsx", "parquet", "ndjson"];
  * @param {string[]} formats
  * @param {() => import("./api.js").Query} [query]
  */
-export function downloads(path, name, formats, query = () => ({})) {
+export function downloads(path, name, formats, query = () => ({}), label = "Download") {
   const outcome = new Outlet();
   /** @param {string} format */
   const offer = (format) =>
     button(FORMAT_NAMES[format] ?? format.toUpperCase(), () =>
       outcome.load(() => download(path, format, name, query()).then(() => null)),
     );
-  return div("downloads", h("span", {}, "Download"), formats.map(offer), outcome.element);
+  return div("downloads", h("span", {}, label), formats.map(offer), outcome.element);
 }

@@ -46,15 +46,16 @@ function alternatives(pair, cage) {
   if (!cage.alternatives?.length) return null;
   /** @type {import("../lib/table.js").Column<Alternative>[]} */
   const columns = [
-    { title: "Topology", cell: (row) => h("b", {}, row.topology) },
+    {
+      title: "Topology",
+      cell: ({ topology, label }) => [
+        h("b", {}, topology),
+        topology === cage.topology ? note("shown") : label && buildOffer(pair, topology),
+      ],
+    },
     { title: "Shape", cell: (row) => (row.label ? shapeBadge({ label: row.label }) : div("error", row.error)) },
     { title: "Cavity (Å)", className: "number", cell: (row) => fixed(row.cavity_diameter, 1) },
     { title: "Free energy", className: "number", cell: (row) => fixed(row.free_energy) },
-    {
-      title: "",
-      className: "number",
-      cell: (row) => (row.topology === cage.topology ? note("shown") : row.label && buildOffer(pair, row.topology)),
-    },
   ];
   const meaning = note(
     "Free energies are in kcal/mol for each imine, above the lowest. They are rough, and do not say which cage will form.",

@@ -2,7 +2,7 @@
 
 import { get } from "../lib/api.js";
 import { button, div, fill, h, heading, note, Outlet } from "../lib/dom.js";
-import { count, time } from "../lib/show.js";
+import { counted, time } from "../lib/show.js";
 import { plainTable } from "../lib/table.js";
 import { followed, JOB_NAMES, statusBadge } from "./job.js";
 
@@ -20,10 +20,20 @@ function listJobs(outlet, newer = [], cursor = null) {
     const all = [...newer, ...jobs];
     if (all.length === 0) return note("There are no jobs yet.");
     const table = plainTable(all, [
-      { title: "Job", cell: (job) => h("a", { href: `#/jobs/${job.id}` }, JOB_NAMES[job.kind]) },
+      {
+        title: "Job",
+        className: "own",
+        cell: ({ id, kind, files }) => [
+          h("a", { href: `#/jobs/${id}` }, JOB_NAMES[kind]),
+          files.length > 0 && note(files.map((file) => file.name).join(", ")),
+        ],
+      },
       { title: "Status", cell: statusBadge },
-      { title: "Files", className: "own", cell: (job) => job.files.map((file) => file.name).join(", ") },
-      { title: "Size", className: "roomy", cell: ({ progress }) => `${count(progress.total)} ${progress.unit}` },
+      {
+        title: "Size",
+        className: "roomy",
+        cell: ({ progress }) => counted(progress.total, progress.unit.slice(0, -1)),
+      },
       { title: "Model", className: "roomy", cell: (job) => job.model?.id },
       { title: "Started", cell: (job) => time(job.created_at) },
     ]);
@@ -44,10 +54,7 @@ export function jobsView() {
         fill(element, content.element);
         content.load((signal) => followed(id, signal), visit);
       } else {
-        const title = heading(
-          "Jobs",
-          "Files, screenings and cages run as jobs, which stay here until you delete them.",
-        );
+        const title = heading("Jobs", "Files, screenings and cages run as jobs, each with a link of its own.");
         fill(element, title, div("card", content.element));
         listJobs(content);
       }

@@ -108,7 +108,7 @@ export function cavityPlot(table, { goal, topology }) {
         const pixel = Math.round(x(cavity) / 2) * pen.height + Math.round(y(ease) / 2);
         if (taken.has(pixel)) continue;
         taken.add(pixel);
-        const tip = () => `Rank ${count(pair.rank)}: ${meaning}, ${fixed(cavity, 1)} Å`;
+        const tip = () => `${goal ? "Build" : "Rank"} ${count(pair.rank)}: ${meaning}, ${fixed(cavity, 1)} Å`;
         const spot = { x: x(cavity), y: y(ease), tip, pick: () => showPair(pair, topology) };
         pen.dot(spot, radius, colour, ring);
         pen.spots.push(spot);

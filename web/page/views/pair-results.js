@@ -2,7 +2,7 @@
 
 import { get } from "../lib/api.js";
 import { card, div, field, fill, h, note, Outlet, tabs } from "../lib/dom.js";
-import { count, remarks, TABLE_FORMATS } from "../lib/show.js";
+import { count, downloads, remarks, TABLE_FORMATS } from "../lib/show.js";
 import { cageView, persistenceNote } from "./cage.js";
 import { listing } from "./listing.js";
 import { cavityPlot, distribution, selections } from "./pair-plots.js";
@@ -60,7 +60,8 @@ export function screeningResults(job, summary, visit) {
   /** @param {"results" | "tried"} name */
   function pairs(name) {
     const names = summary.selections.map(({ name }) => name);
-    const table = pairTable({ ranked: true, cages: lists.filters, selections: names, topology });
+    const numbered = name === "tried" ? "Build" : "Rank";
+    const table = pairTable({ ranked: true, cages: lists.filters, selections: names, topology, numbered });
     const formats = hasCages ? CAGE_FORMATS : TABLE_FORMATS;
     const list = listing({ job, name, formats, downloadQuery: lists.query }, table, visit);
     return { table, element: lists.add(list, true) };
@@ -124,11 +125,15 @@ const asPair = (row) => ({ ...row, rank: row.row, amine: { smiles: row.amine }, 
  * @param {AbortSignal} visit
  */
 export function singleCage(job, visit) {
-  const outcome = new Outlet();
+  const [path, outcome] = [`v1/jobs/${job.id}/results`, new Outlet()];
   outcome.load(async (signal) => {
-    const pair = asPair((await get(`v1/jobs/${job.id}/results`, {}, signal)).results[0]);
+    const pair = asPair((await get(path, {}, signal)).results[0]);
+    const figures = downloads(path, `cage-${job.id}`, TABLE_FORMATS, undefined, "Download the figures");
     if (!pair.cage) return card("The cage cannot be built", remarks(pair));
-    return [div("card", cageView(pair, pair.cage)), card("Weigh-out", weighOut(job, () => ({}), visit).element)];
+    return [
+      div("card", cageView(pair, pair.cage), figures),
+      card("Weigh-out", weighOut(job, () => ({}), visit).element),
+    ];
   }, visit);
   return { element: outcome.element, update() {} };
 }

@@ -135,8 +135,9 @@ const predictionFilters = () => [
  * @param {Filter[]} shape.cages The filters on their cages, or none if no cage is built.
  * @param {string[]} [shape.selections]
  * @param {string} [shape.topology]
+ * @param {string} [shape.numbered] What a pair's number is.
  */
-export function pairTable({ ranked, cages, selections = [], topology }) {
+export function pairTable({ ranked, cages, selections = [], topology, numbered = ranked ? "Rank" : "Row" }) {
   /** @type {(title: string, side: "amine" | "aldehyde") => Column} */
   const precursor = (title, side) => ({
     title,
@@ -147,7 +148,7 @@ export function pairTable({ ranked, cages, selections = [], topology }) {
   /** @type {Column[]} */
   const columns = [
     {
-      title: ranked ? "Rank" : "Row",
+      title: numbered,
       className: "number",
       cell: (pair) => [count(pair.rank), pair.id !== undefined && div("ids", pair.id)],
       sort: (pair) => pair.rank,
