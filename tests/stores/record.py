@@ -16,6 +16,9 @@ BINARY = os.environ.get("SYNTHSCORE", str(ROOT / "target/release/synthscore"))
 TRIALDEHYDE = "O=Cc1cc(C=O)cc(C=O)c1"
 CAGES = {"effort": "fast", "topology": "Tri2Di3"}
 
+GOAL = {"goal": {"count": 1}, "cages": {"effort": "fast"}}
+SHORTLIST = {"include": ["recipe", "ehull", "hosts"], "keep": {"top_k": 3, "sort": "score"}}
+
 
 def fill(url: str) -> dict[str, Any]:
     def submit(kind: str, **request: Any) -> str:
@@ -28,6 +31,12 @@ def fill(url: str) -> dict[str, Any]:
         submit("smiles", json={"smiles": ["NCCN", "C1"], "model": "lab"}),
         submit("cages", json={"pairs": pairs, **CAGES}),
         submit("screening", json=screening),
+        submit("screening", json={"precursors": [TRIALDEHYDE, "NCCN"], **GOAL}),
+        submit(
+            "compositions",
+            files={"file": (ROOT / "examples/generated.zip").read_bytes()},
+            data={"options": json.dumps(SHORTLIST)},
+        ),
         submit("screening", files={"file": (ROOT / "examples/precursors.csv").read_bytes()}),
     ]
     for job in jobs:
@@ -36,6 +45,7 @@ def fill(url: str) -> dict[str, Any]:
     paths += [
         f"{jobs[-1]}/precursors",
         f"{jobs[-1]}/order",
+        f"{jobs[-1]}/weigh-out?millimoles=0.1",
         "/v1/score/smiles?smiles=CCBr&model=lab",
     ]
     requests.post(f"{url}{jobs[-1]}/pool", json={"name": "Shelf"}).raise_for_status()
