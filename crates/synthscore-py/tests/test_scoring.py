@@ -89,7 +89,11 @@ def test_the_rows_make_a_table_in_the_order_of_a_series() -> None:
 def test_pymatgens_and_rdkits_objects_are_read() -> None:
     species = [{"Fe2+": 0.25, "Mg2+": 0.75}, "O2-"]
     structure = Structure(Lattice.cubic(3), species, [[0, 0, 0], [0.5, 0.5, 0.5]])
-    amounts = [{"Y": 1, "B": 1, "C": 1, "O": 1}, {"Zn": 10, "O": 4.5, "H": 2, "Al": 1e-5}]
+    amounts = [
+        {"Y": 1, "B": 1, "C": 1, "O": 1},
+        {"Zn": 10, "O": 4.5, "H": 2, "Al": 1e-5},
+        {"P": 25},
+    ]
     rows = synthscore.score_compositions([structure, *map(Composition, amounts)])
     assert outcomes(rows, "composition") == [{"Fe": 0.25, "Mg": 0.75, "O": 1}, *amounts]
     molecules = [Chem.MolFromSmiles("NCCN"), Chem.AddHs(Chem.MolFromSmiles("NCCN")), None]

@@ -86,15 +86,16 @@ fn is_xyz<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
 }
 
 fn is_cif<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+    use super::cif::starts_with;
+    let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with(['#', '`']));
     let mut has_block = false;
-    for line in lines.filter(|line| !line.is_empty() && !line.starts_with(['#', '`'])) {
-        let starts = |word| super::cif::starts_with(line, word);
-        if starts("data_") || starts("global_") {
-            has_block = true;
-        } else {
-            let tags = ["_cell", "_symmetry", "_space_group", "_chemical_formula", "_atom_site"];
-            return starts("loop_") || has_block && starts("_") || tags.into_iter().any(starts);
+    while let Some(line) = lines.next() {
+        if !starts_with(line, "data_") && !starts_with(line, "global_") {
+            // A table may be headed by CIF's tags too.
+            return (line.starts_with('_') || starts_with(line, "loop_"))
+                && (has_block || lines.any(|line| starts_with(line, "_atom_site")));
         }
+        has_block = true;
     }
     false
 }

@@ -13,7 +13,7 @@ use crate::diagnostic::InputError;
 /// How far into an object its class is looked for.
 pub const HEAD: usize = 400;
 /// The ends of the names of the classes that hold one composition.
-const CLASSES: [&str; 5] = ["Structure", "Entry", "Molecule", "Slab", "Interface"];
+const CLASSES: [&str; 6] = ["Structure", "StructureNL", "Entry", "Molecule", "Slab", "Interface"];
 
 #[derive(Deserialize)]
 struct Object<'a> {

@@ -140,6 +140,8 @@ fn hydrogens_without_positions_count_and_a_wrong_formula_is_reported() {
     assert_eq!(brucite("?", "Mg 0 0 0 1 0 d; O .3333 .6667 .22 2 1 d"), "MgH2O2");
     assert_eq!(brucite("'H2 Mg O2'", &dummy), "MgH2O2");
     assert_eq!(brucite("'Mg O2'", &dummy), "MgO2");
+    assert_eq!(brucite("'(Mg0.5) O'", bare), "MgO2");
+    assert_eq!(brucite("'Mg0.5 H2 O'", "Mg 0 0 0 1 0 d; O .3333 .6667 .22 2 2 d"), "MgH4O2");
     assert_eq!(brucite("'H2 Mg O2'", bare), "MgO2 formula_mismatch");
 }
 

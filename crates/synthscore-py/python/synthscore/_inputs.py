@@ -34,7 +34,9 @@ def text(value: Any) -> str | None:
     composition = getattr(value, "composition", value)
     if hasattr(composition, "get_el_amt_dict"):
         amounts = composition.get_el_amt_dict().items()
-        return " ".join(f"{symbol}{n:.12f}".rstrip("0").rstrip(".") for symbol, n in amounts)
+        terms = [f"{symbol}{n:.12f}".rstrip("0").rstrip(".") for symbol, n in amounts]
+        # On its own, P25 is the name of a titania.
+        return f"({terms[0]})" if len(terms) == 1 else " ".join(terms)
     return None
 
 

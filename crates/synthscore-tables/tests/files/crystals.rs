@@ -148,6 +148,10 @@ fn the_limit_holds_for_all_the_files_together() {
 #[test]
 fn the_name_decides_only_where_the_content_does_not() {
     assert_eq!(named("list.cif", "formula\nNaCl\n").inputs(), "NaCl");
+    assert_eq!(
+        named("cod.csv", "_cell_length_a,_chemical_formula_sum\n5.6,Cl Na\n").inputs(),
+        "Cl Na"
+    );
     for bytes in [&b""[..], b"%PDF-1.4", b"Access denied"] {
         assert_eq!(rows(&named("a.cif", bytes)), "a.cif !");
     }

@@ -62,9 +62,7 @@ enum Extras {
 impl<'a> Cell<'a> {
     fn read(block: &'a Block) -> Result<Self, InputError> {
         let mut formulas = block.texts(Tag::FormulaSum).chain(block.texts(Tag::FormulaStructural));
-        let stated = formulas.next().and_then(|text| {
-            Some((text, formula::parse(&text.replace(' ', "")).ok()?.composition))
-        });
+        let stated = formulas.next().and_then(|text| Some((text, stated_atoms(text)?)));
         let elements = stated.iter().flat_map(|(_, atoms)| atoms.amounts()).map(|atom| atom.0);
         let sites = sites::read(block, elements.collect())?;
         let edge = |tag| block.number(tag, 0).filter(|&edge| edge > 0.0).unwrap_or(10.0);
@@ -228,6 +226,18 @@ impl<'a> Cell<'a> {
         }
         shortest.max(0.0).sqrt()
     }
+}
+
+/// A word at a time where it can, since `Ca2.5 H2 O` is no hydrate and `P25` no titania.
+fn stated_atoms(text: &str) -> Option<Composition> {
+    let atom = |word: &str| {
+        let (symbol, amount) =
+            word.split_at(word.bytes().take_while(u8::is_ascii_alphabetic).count());
+        let element = Element::from_symbol(if symbol == "D" { "H" } else { symbol })?;
+        Some((element, if amount.is_empty() { 1.0 } else { amount.parse().ok()? }))
+    };
+    let by_words: Option<_> = text.split_whitespace().map(atom).collect();
+    by_words.or_else(|| Some(formula::parse(text).ok()?.composition))
 }
 
 /// Keeps the good readings, if there are any.

@@ -115,7 +115,8 @@ impl Collection {
         let bytes = Counting(unpacked(member).map_err(unreadable)?, &mut counted);
         let file = archive::spool(bytes, left, unreadable);
         self.count_bytes(counted)?;
-        let (file, options) = (file?, ReadOptions::new(Subject::Formula, left));
+        // It may not expand once more.
+        let (file, options) = (file?, ReadOptions::new(Subject::Formula, counted));
         let copy = file.try_clone().map_err(unreadable)?;
         let Content::Text(source) = Source::open(copy, &options)? else { return Ok(None) };
         if let Some(structures) = Structures::open(source.lines()?, name)? {
