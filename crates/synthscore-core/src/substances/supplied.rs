@@ -8,7 +8,7 @@ use synthscore_chem::{
 
 use super::{
     Identifier, Index, Substance,
-    name::{folded, without_grade},
+    name::{addition, folded, without_grade},
 };
 
 /// A salt or hydrate of a precursor.
@@ -24,48 +24,6 @@ pub struct Supplied {
     pub base_equivalents: f64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
-}
-
-/// The words that end the name of a salt or hydrate, and what each adds.
-const ADDITIONS: &[(&[&str], &str)] = &[
-    (&["hydrochloride", "hcl"], "Cl"),
-    (&["hydrobromide", "hbr"], "Br"),
-    (&["hydroiodide", "hydriodide", "hi"], "I"),
-    (&["hydrate", "h2o"], "O"),
-    (&["sulfate", "sulphate", "h2so4"], "OS(=O)(=O)O"),
-    (&["phosphate"], "OP(=O)(O)O"),
-    (&["nitrate"], "O[N+](=O)[O-]"),
-    (&["acetate"], "CC(=O)O"),
-    (&["trifluoroacetate", "tfa"], "OC(=O)C(F)(F)F"),
-    (&["oxalate"], "OC(=O)C(=O)O"),
-    (&["tartrate"], "OC(=O)C(O)C(O)C(=O)O"),
-    (&["fumarate"], "OC(=O)/C=C/C(=O)O"),
-    (&["maleate"], "OC(=O)/C=C\\C(=O)O"),
-    (&["mesylate", "methanesulfonate"], "CS(=O)(=O)O"),
-    (&["tosylate", "toluenesulfonate"], "Cc1ccc(cc1)S(=O)(=O)O"),
-];
-
-/// Prefixes, and how many halves each stands for.
-const COUNTS: &[(&[&str], usize)] = &[
-    (&["hemi", "0.5", "1/2"], 1),
-    (&["mono", "1"], 2),
-    (&["sesqui", "1.5"], 3),
-    (&["di", "bis", "2"], 4),
-    (&["tri", "tris", "3"], 6),
-    (&["tetra", "tetrakis", "4"], 8),
-    (&["penta", "5"], 10),
-    (&["hexa", "6"], 12),
-];
-
-/// What one word of a name adds, and how many halves of it if the word says.
-fn addition(word: &str) -> Option<(&'static str, Option<usize>)> {
-    let word: String = word.rsplit('-').next()?.chars().filter(|&c| !"()".contains(c)).collect();
-    let spellings =
-        ADDITIONS.iter().flat_map(|(words, smiles)| words.iter().map(move |w| (w, smiles)));
-    spellings.into_iter().find_map(|(ending, &smiles)| match word.strip_suffix(ending)? {
-        "" | "x" | "n" => Some((smiles, None)),
-        prefix => Some((smiles, Some(COUNTS.iter().find(|count| count.0.contains(&prefix))?.1))),
-    })
 }
 
 /// The salt that the end of a name describes, and whether the name gives every amount.
@@ -188,6 +146,15 @@ mod tests {
             let code = found.warnings.first().map(|warning| &*warning.code);
             assert_eq!((found.base_equivalents, code), (base, warning), "{label}");
         }
+    }
+
+    #[test]
+    fn a_diamines_salt_is_known_by_the_name_of_its_parent() {
+        let name = "(1R,2R)-1,2-Diaminocyclohexane L-tartrate";
+        let index = Index::built_in();
+        let molecule = index.read(name, Some(Identifier::Name), None).unwrap().molecule;
+        let mass = index.supplied(&molecule, None, &[name]).unwrap().mass.unwrap();
+        assert!((mass - 264.28).abs() < 0.03, "{mass}");
     }
 
     #[test]

@@ -4,11 +4,13 @@
 //! order, `stereo` takes the descriptors off the front, and `key` evens out the rest.
 
 mod key;
+mod salt;
 mod spelling;
 mod stereo;
 
 use key::Base;
 pub use key::Key;
+pub use salt::addition;
 pub use spelling::{display, folded, without_grade, without_salt};
 use spelling::{uninverted, with_descriptors_first};
 pub use stereo::{Stereo, has_descriptor, with_bracketed_letter};

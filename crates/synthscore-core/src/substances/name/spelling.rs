@@ -150,7 +150,7 @@ pub fn without_grade(mut name: &str) -> &str {
     name.strip_prefix("anhydrous ").unwrap_or(name)
 }
 
-/// The parent in the folded name of a hydrohalide or a hydrate, and whether it must be a base.
+/// The parent in the folded name of a hydrohalide, a hydrate or a diamine's salt, and whether it must be a base.
 pub fn without_salt(name: &str) -> Option<(&str, bool)> {
     let (parent, last) = name.rsplit_once([' ', '·', '.'])?;
     let counts = ["mono", "di", "tri", "tetra", "penta", "hexa", "hemi", "2", "3", "4"];
@@ -160,6 +160,14 @@ pub fn without_salt(name: &str) -> Option<(&str, bool)> {
         "hydrochloride" | "hydrobromide" | "hydroiodide" | "hcl" | "hbr" => Some((parent, true)),
         // A bare "hydrate" is often another compound, as chloral hydrate is.
         "hydrate" if counted.is_some() => Some((parent, false)),
+        // Without a hydroxyl group, "… sulfate" cannot be an ester.
+        _ if super::addition(last).is_some()
+            && (parent.ends_with("diamine")
+                || parent.contains("diamino") && parent.ends_with("ane"))
+            && !parent.contains("hydroxy") =>
+        {
+            Some((parent, true))
+        }
         _ => None,
     }
 }
