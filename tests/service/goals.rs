@@ -162,3 +162,36 @@ fn a_cages_job_is_weighed_by_its_topology_and_its_salts() {
     let amounts = ["amine", "aldehyde", "base"].map(|part| &rows[0][part]["mmol"]);
     assert_eq!(json!([rows.len(), amounts]), json!([1, [0.3, 0.2, 0.6]]));
 }
+
+#[test]
+fn with_auto_a_pair_is_named_and_weighed_as_the_cage_that_was_chosen() {
+    let service = Service::start();
+    let body = json!({
+        "precursors": ["NCCN(CCN)CCN", "O=CC=O"],
+        "pairing": "triamine-dialdehyde",
+        "cages": {"effort": "fast", "topology": "auto"},
+    });
+    let id = service.submit("screening", &body);
+    let (pair, weighed) = (&service.rows(&id, "results")[0], &service.rows(&id, "weigh-out")[0]);
+    let cage = &pair["cage"];
+    assert_eq!(
+        [&pair["cage_formula"], &weighed["cage_formula"], &weighed["topology"]],
+        [&cage["formula"], &cage["formula"], &cage["topology"]]
+    );
+    let row = &csv_rows(&String::from_utf8(service.export(&id, "csv")).unwrap())[0];
+    assert_eq!(row["cage_formula"], cage["formula"]);
+    assert!(row["cage_alternatives"].contains("Tri6Di9") && !row["cage_cavity_spread"].is_empty());
+}
+
+#[test]
+fn precursors_with_four_groups_pair_and_are_weighed() {
+    let service = Service::start();
+    let precursors = ["NCC(CN)(CN)CN", "NCCN", "O=Cc1cccc(C=O)c1"];
+    let body = json!({"precursors": precursors, "pairing": "tetraamine-dialdehyde"});
+    let rows = service.rows(&service.submit("screening", &body), "weigh-out");
+    let amounts = ["amine", "aldehyde"].map(|part| &rows[0][part]["mmol"]);
+    assert_eq!(
+        json!([rows.len(), rows[0]["topology"], amounts]),
+        json!([1, "Tet2Di4", [0.2, 0.4]])
+    );
+}

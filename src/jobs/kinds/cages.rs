@@ -101,6 +101,7 @@ impl Options for CageOptions {
             echo_columns(&spec.input, |table| columns!(table, PairRow: aldehyde, amine));
         columns!(table, CageOrError.cage => CageReport: formula, mass);
         add_cage(&mut table);
+        add_search(&mut table);
         let rows = Stored::Cages { numbers: ALL, finished_only: true };
         let is_offered = matches!(listing, Listing::Results | Listing::WeighOut(_));
         is_offered.then_some(Table { rows, ready: true, columns: table })
@@ -114,6 +115,11 @@ pub(super) fn add_cage(table: &mut Columns) {
     columns!(table, CageOrError.cage => BuiltCage: structure);
     columns!(table, CageOrError.cage => CageReport: warnings);
     add_error(table);
+}
+
+/// These go last, so that programs that count columns keep working.
+pub(super) fn add_search(table: &mut Columns) {
+    columns!(table, CageOrError.cage => CageReport: cavity_spread, alternatives as Text);
 }
 
 /// The stages that build `cages` listed cages.

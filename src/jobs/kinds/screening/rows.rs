@@ -14,7 +14,7 @@ use utoipa::ToSchema;
 
 use crate::jobs::{
     intake::InputShape,
-    kinds::cages::add_cage,
+    kinds::cages::{add_cage, add_search},
     results::{Columns, add_error, columns, echo_columns},
 };
 
@@ -50,6 +50,9 @@ pub fn pair_columns(options: &ScreeningOptions, models: usize) -> Columns {
     columns!(table, RankedPair.amine => Partner: name, cas, listed, more_ids);
     columns!(table, RankedPair.aldehyde => Partner: name, cas, listed, more_ids);
     columns!(table, RankedPair.predicted => Predicted: persistence, cavity_diameter);
+    if options.builds_cages() {
+        add_search(&mut table);
+    }
     table
 }
 

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
-use synthscore_cage::{Blocks, Topology};
+use synthscore_cage::{Blocks, Topology, TopologyChoice};
 use synthscore_chem::{
     diagnostic::InputError,
     molecule::{Smarts, is_element},
@@ -61,6 +61,10 @@ impl ScreeningOptions {
     pub fn builds_cages(&self) -> bool {
         self.cages.is_some() || self.goal.is_some()
     }
+
+    pub(super) fn topology(&self) -> Option<TopologyChoice> {
+        self.cages?.topology
+    }
 }
 
 /// One of the three. The default is `top_k` 10,000.
@@ -107,6 +111,10 @@ pub enum Pairing {
     DiamineTrialdehyde,
     TriamineDialdehyde,
     TriamineTrialdehyde,
+    TetraamineDialdehyde,
+    DiamineTetraaldehyde,
+    TetraamineTrialdehyde,
+    TriamineTetraaldehyde,
 }
 
 /// A screening's options, checked against the registry.
@@ -125,6 +133,7 @@ pub struct Screening<'a> {
     pub(super) amine_groups: u32,
     pub(super) aldehyde_groups: u32,
     pub(super) blocks: Blocks,
+    /// The one that was named, or else the pairing's default.
     pub topology: Topology,
     /// The most pairs that the results may hold.
     pub(super) max_pairs: u64,
@@ -163,8 +172,12 @@ impl<'a> Screening<'a> {
             Pairing::DiamineTrialdehyde => (2, 3),
             Pairing::TriamineDialdehyde => (3, 2),
             Pairing::TriamineTrialdehyde => (3, 3),
+            Pairing::TetraamineDialdehyde => (4, 2),
+            Pairing::DiamineTetraaldehyde => (2, 4),
+            Pairing::TetraamineTrialdehyde => (4, 3),
+            Pairing::TriamineTetraaldehyde => (3, 4),
         };
-        let (topology, blocks) = (options.cages.and_then(|cages| cages.topology?.named()))
+        let (topology, blocks) = (options.topology().and_then(TopologyChoice::named))
             .or(Topology::default_for(aldehyde_groups, amine_groups))
             .and_then(|topology| Some((topology, topology.blocks(aldehyde_groups, amine_groups)?)))
             .ok_or_else(|| InputError::option("The topology does not fit the pairing."))?;

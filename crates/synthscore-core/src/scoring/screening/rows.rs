@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
+use synthscore_cage::TopologyChoice;
 
 use super::{
     Assessment, Bottles, Partner, Pick, Pool, Precursor, Role, Screening, Shortlist, to_json,
@@ -31,9 +32,12 @@ pub struct RankedPair<'a> {
     pub amine: &'a RawValue,
     #[cfg_attr(feature = "openapi", schema(value_type = Partner<'a>))]
     pub aldehyde: &'a RawValue,
-    pub cage_formula: String,
+    /// With the topology `auto`, it is absent until the cage is built.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cage_formula: Option<String>,
     /// In g/mol.
-    pub cage_mass: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cage_mass: Option<f64>,
     /// Absent from the jobs that release 0.1.0 ran.
     pub predicted: Option<Predicted>,
     /// With `compare` or `control`, the selections that hold the pair.
@@ -109,6 +113,7 @@ impl<'a> Rows<'a> {
     /// The rows of `picks`, ranked from `first_rank`.
     pub fn pairs(self, picks: &'a [Pick], first_rank: u64) -> impl Iterator<Item = String> + 'a {
         let Self { screening, pool, shortlist, .. } = self;
+        let is_named = screening.options.topology() != Some(TopologyChoice::Auto);
         let mut kept = FxHashMap::<u32, (Box<RawValue>, Option<Features>)>::default();
         picks.chunks(BATCH).enumerate().flat_map(move |(batch, picks)| {
             if kept.len() > MAX_KEPT {
@@ -124,7 +129,8 @@ impl<'a> Rows<'a> {
             }));
             let row = |(at, &pick): (usize, &Pick)| {
                 let [amine, aldehyde] = pool.partners(pick).map(|side| &kept[&side.first]);
-                let (cage_formula, cage_mass) = screening.cage_formula(pool, pick);
+                let (cage_formula, cage_mass) =
+                    is_named.then(|| screening.cage_formula(pool, pick)).unzip();
                 let features = amine.1.as_ref().zip(aldehyde.1.as_ref());
                 to_json(&RankedPair {
                     rank: first_rank + (batch * BATCH + at) as u64,

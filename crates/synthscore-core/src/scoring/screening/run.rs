@@ -64,7 +64,11 @@ impl Screening<'_> {
     /// What building a pair is asked for.
     pub fn cage_pair(&self, pool: &Pool, pick: Pick) -> CagePair {
         let [amine, aldehyde] = pool.partners(pick).map(|side| side.smiles().to_owned());
-        CagePair { aldehyde, amine, topology: Some(self.topology.into()) }
+        CagePair {
+            aldehyde,
+            amine,
+            topology: self.options.topology().or(Some(self.topology.into())),
+        }
     }
 
     fn bottles<'a>(

@@ -2,6 +2,7 @@
 //! stereochemistry open and builds as the other.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use synthscore_cage::mirror_image;
 use synthscore_chem::{diagnostic::InputError, molecule::Molecule};
 
 use super::{Found, Pick, Pool};
@@ -23,7 +24,7 @@ impl Block {
         let is_mass = |at: usize, next: char| at > 0 && next.is_ascii_digit();
         let pieces = bare.map(|(at, piece)| piece.trim_start_matches(|next| is_mass(at, next)));
         let natural = pieces.collect::<Vec<_>>().join("[");
-        let mirrored = natural.replace('@', "@@").replace("@@@@", "@");
+        let mirrored = mirror_image(&natural);
         let read = isolated::<_, InputError>(|| {
             let molecule = Molecule::parse(&natural)?;
             Ok(Self {
