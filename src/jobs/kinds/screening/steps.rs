@@ -1,5 +1,6 @@
 //! A screening's steps: assess the rows a chunk at a time, then merge them and pick the pairs.
 
+use rayon::prelude::*;
 use synthscore_chem::diagnostic::InputError;
 use synthscore_core::scoring::{
     item::Item,
@@ -54,9 +55,11 @@ impl<'a> Merged<'a> {
         }
         let input = context.read_all(Part::Input).collect::<Result<Vec<_>, _>>()?;
         let (mut draft, keep_going) = (Vec::new(), context.keep_going());
-        for lines in &input {
+        let items: serde_json::Result<Vec<Vec<Item>>> =
+            input.par_iter().map(Lines::parse).collect();
+        for items in &items? {
             keep_going().then_some(()).ok_or(JobError::Stopped)?;
-            for (line, candidate) in screening.assess_all(&lines.parse()?) {
+            for (line, candidate) in screening.assess_all(items) {
                 draft.push(line);
                 candidate.map(|candidate| candidates.push(candidate)).transpose()?;
             }

@@ -4,7 +4,7 @@
 const ADDITIONS: &[(&[&str], &str)] = &[
     (&["hydrochloride", "hcl"], "Cl"),
     (&["hydrobromide", "hbr"], "Br"),
-    (&["hydroiodide", "hydriodide", "hi"], "I"),
+    (&["hydroiodide", "hydriodide"], "I"),
     (&["hydrate", "h2o"], "O"),
     (&["sulfate", "sulphate", "h2so4"], "OS(=O)(=O)O"),
     (&["phosphate"], "OP(=O)(O)O"),
