@@ -28,7 +28,9 @@ def goal() -> None:
         selected = json.loads(service.call(jobs[-1]))["summary"]["selected"]
         cost = service.cost(lambda: service.call(f"{jobs[-1]}/weigh-out?format=csv"))
         report("Weigh-out of the easiest 1%, as CSV", selected, cost)
-    report("`screen`, predicting every pair", pairs, command("screen", file, "--top-percent", "100"))
+    report(
+        "`screen`, predicting every pair", pairs, command("screen", file, "--top-percent", "100")
+    )
 
 
 if __name__ == "__main__":
