@@ -78,8 +78,13 @@ fn a_goal_ends_the_same_after_a_kill_and_with_other_workers() {
 #[test]
 fn a_goal_stops_once_it_is_met_and_says_when_it_is_not() {
     let service = Service::start();
-    let met = service.succeeded(&service.submit("screening", &small_goal(json!({"count": 1}))));
-    assert_eq!(json!([met["summary"]["built"], met["summary"]["met"]]), json!([1, true]));
+    let id = service.submit("screening", &small_goal(json!({"count": 1})));
+    let (met, tried) = (service.succeeded(&id), service.rows(&id, "tried"));
+    let first_hit = tried.iter().position(|row| row["cage"]["label"] == "persistent").unwrap();
+    assert_eq!(
+        json!([met["summary"]["built"], met["summary"]["met"]]),
+        json!([first_hit + 1, true])
+    );
     let id = service.submit("screening", &small_goal(json!({"min_cavity": 30, "max_builds": 1})));
     let missed = service.succeeded(&id);
     assert_eq!(json!([missed["summary"]["built"], missed["summary"]["met"]]), json!([1, false]));
