@@ -132,7 +132,7 @@ fn known_cages_have_their_cavities() {
     }
     let mean = |errors: &[f64]| errors.iter().sum::<f64>() / errors.len() as f64;
     println!("mean error: {:.2} Å on the four CC cages, {:.2} Å on all", mean(&four), mean(&all));
-    assert!(four.len() == 4 && mean(&four) <= 0.3);
+    assert!(four.len() == 4 && four.iter().all(|&error| error <= 0.3) && mean(&all) < 1.2);
 }
 
 #[test]

@@ -70,6 +70,21 @@ fn a_cages_job_a_command_and_the_pores_endpoint_agree() {
 }
 
 #[test]
+fn auto_compares_the_topologies_of_a_precursor_with_four_groups() {
+    let service = Service::start();
+    let pair = json!({"aldehyde": "O=CC=O", "amine": "NCC(CN)(CN)CN"});
+    let id =
+        service.submit("cages", &json!({"pairs": [pair], "effort": "fast", "topology": "auto"}));
+    let cage = &service.rows(&id, "results")[0]["cage"];
+    let alternatives = cage["alternatives"].as_array().unwrap();
+    let mut formulas: Vec<_> = alternatives.iter().map(|other| other["formula"].as_str()).collect();
+    formulas.sort_unstable();
+    assert_eq!(formulas, [Some("C18H24N8"), Some("C27H36N12")]);
+    assert!(alternatives.iter().any(|other| other["topology"] == cage["topology"]));
+    assert!(cage["cavity_spread"].as_f64().unwrap() >= 0.0);
+}
+
+#[test]
 fn a_screening_builds_each_selected_cage_and_sorts_them() {
     let service = Service::start();
     let precursors = [TRIALDEHYDE, "NCCCCN", "NCCCCCN", "NCCOCCN"];

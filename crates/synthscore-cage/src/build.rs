@@ -14,6 +14,7 @@ use super::isomer::{canonical_hand, mirror_image, settled};
 use super::model::model;
 use super::pores;
 use super::report::{Cage, CageReport, Isomer};
+use super::symmetry::IDENTITY;
 use super::topology::{Blocks, Topology, TopologyChoice};
 
 /// The most atoms that a cage may have, hydrogens included.
@@ -117,7 +118,9 @@ impl Precursors {
         let structure = assembly.structure(&outcome.finding.shape.points);
         // Windows depend a little on where the rays fall, so both hands take the same measurement.
         let pores = pores::measure(&structure)?;
-        let structure = if self.is_mirrored { structure.inverted() } else { structure };
+        let structure =
+            structure.along(IDENTITY.map(|axis| if self.is_mirrored { -axis } else { axis }));
+        let structure = pores::turned_to_show(structure, &pores);
 
         let mut warnings = self.warnings.clone();
         if outcome.kind == FieldKind::Uff {

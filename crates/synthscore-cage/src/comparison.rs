@@ -4,7 +4,7 @@
 //! divided by the number of imines. The same imines make more small cages than large ones, and each
 //! cage is free to move and tumble, so entropy favours the small.
 
-use synthscore_chem::diagnostic::InputError;
+use synthscore_chem::diagnostic::{InputError, Warning};
 
 use super::report::{Alternative, Cage};
 use super::topology::Topology;
@@ -12,6 +12,10 @@ use super::topology::Topology;
 /// What one more free molecule is worth, in kcal/mol at 298 K: 35 cal/mol/K of translation and
 /// rotation at 1 mol/L (Page and Jencks, PNAS 1971), and RT ln 1000 for dilution to 1 mmol/L.
 const FREE_MOLECULE: f64 = 14.5;
+
+/// The force field cannot order topologies that are closer than this (kcal/mol for each imine), so
+/// the smallest of them is preferred.
+const TOO_CLOSE: f64 = 0.5;
 
 pub struct Candidate {
     pub topology: Topology,
@@ -28,13 +32,15 @@ impl Candidate {
     }
 }
 
-/// The lowest cage, with every candidate among its `alternatives`. If none was built, the error is
-/// the first one's.
+/// The preferred cage, with every candidate among its `alternatives`. `candidates` has the smallest
+/// first. If none was built, the error is that one's.
 pub fn preferred(mut candidates: Vec<Candidate>) -> Result<Cage, InputError> {
     // Energies in two force fields would not compare, but a pair's topologies all take the same.
     let rank = |candidate: &Candidate| candidate.free_energy().unwrap_or(f64::INFINITY);
-    candidates.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
-    let lowest = rank(&candidates[0]);
+    let lowest = candidates.iter().map(rank).fold(f64::INFINITY, f64::min);
+    let preferred = candidates.iter().position(|candidate| rank(candidate) < lowest + TOO_CLOSE);
+    candidates[..=preferred.unwrap_or(0)].rotate_right(1);
+    candidates[1..].sort_by(|a, b| rank(a).total_cmp(&rank(b)));
     let alternative = |candidate: &Candidate| {
         let report = candidate.built.as_ref().ok().map(|(cage, _)| &cage.report);
         Alternative {
@@ -49,6 +55,10 @@ pub fn preferred(mut candidates: Vec<Candidate>) -> Result<Cage, InputError> {
     };
     let alternatives = candidates.iter().map(alternative).collect();
     let (mut cage, _) = candidates.swap_remove(0).built?;
+    if candidates.iter().any(|other| other.built.is_ok()) {
+        let detail = "the free energies do not say which topology forms; see `alternatives`";
+        cage.report.warnings.push(Warning::new("topology_open", detail));
+    }
     cage.report.alternatives = alternatives;
     Ok(cage)
 }

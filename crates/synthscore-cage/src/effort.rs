@@ -14,7 +14,7 @@ pub enum Effort {
     /// Enough for most cages to come out the same with any seed.
     #[default]
     Standard,
-    /// Three times as long, which is about as much dynamics as the paper ran.
+    /// Three times as long, and at least as much dynamics as the paper ran.
     Paper,
 }
 
@@ -23,9 +23,9 @@ impl Effort {
     /// counts as its share of the cage.
     pub(super) fn anneals(self) -> f64 {
         match self {
-            Self::Fast => 20.0,
-            Self::Standard => 160.0,
-            Self::Paper => 480.0,
+            Self::Fast => 24.0,
+            Self::Standard => 240.0,
+            Self::Paper => 720.0,
         }
     }
 

@@ -37,9 +37,9 @@ pub fn model(
     let mut in_solvent = in_vacuum.clone();
     solvent::immerse(&mut in_solvent, &assembly.graph);
 
-    let solvated = search(assembly, &in_solvent, effort, random, keep_going)?;
+    let (solvated, searched) = search(assembly, &in_solvent, effort, random, keep_going)?;
     let energy_in_solvent = solvated.shape.energy;
-    let finding = dry(assembly, &in_vacuum, solvated, effort, random, keep_going)?;
+    let finding = dry(assembly, &in_vacuum, solvated, &searched, effort, random, keep_going)?;
     let energy = ForceField::new(placed.len(), &published).energy(&finding.shape.points);
     Ok(Outcome { finding, energy, energy_in_solvent, kind: published.kind })
 }

@@ -14,7 +14,7 @@ pub struct Cage {
     pub structure: Structure,
 }
 
-/// A cage in its lowest-energy shape. Lengths are in ångströms.
+/// A cage in its lowest shape, or in a typical folded one if it is floppy. Lengths are in ångströms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct CageReport {
@@ -22,8 +22,8 @@ pub struct CageReport {
     /// The largest sphere at the centre of mass that touches no atom. It is negative where the
     /// centre lies inside an atom.
     pub cavity_diameter: f64,
-    /// The largest cavity that the independent searches ended on, less the smallest. Results
-    /// stored by release 0.1.0 lack it.
+    /// The largest cavity less the smallest, among the low-energy shapes that independent searches
+    /// found, or among a floppy cage's folded shapes. Results stored by release 0.1.0 lack it.
     #[cfg_attr(feature = "openapi", schema(required = false))]
     #[serde(default)]
     pub cavity_spread: f64,
@@ -32,7 +32,8 @@ pub struct CageReport {
     pub windows: Vec<f64>,
     /// The mean difference between windows, over `max_diameter`. Null for a collapsed cage.
     pub alpha: Option<f64>,
-    /// In kcal/mol. It compares only with other shapes of the same cage.
+    /// In kcal/mol, in the published force field and a vacuum. It compares only
+    /// with other shapes of the same cage.
     pub energy: f64,
     pub formula: String,
     /// In g/mol.
@@ -42,7 +43,8 @@ pub struct CageReport {
     /// Whether independent searches found this same shape.
     pub converged: bool,
     pub isomer: Isomer,
-    /// With the topology `auto`, every topology that fits, lowest in free energy first.
+    /// With the topology `auto`, every topology that fits: this cage's, and then the others from
+    /// the lowest in free energy.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub alternatives: Vec<Alternative>,
     pub warnings: Vec<Warning>,

@@ -12,6 +12,7 @@ use super::effort::Effort;
 use super::error::{CageError, KeepGoing, failed};
 use super::explorer::{Anneal, Explorer, Shape};
 use super::quench::Tolerance;
+use super::solvent;
 
 /// Smaller groups cost too much to search well, and are used only by cages that have no other.
 const LEAST_ORDER: usize = 3;
@@ -19,8 +20,11 @@ const LEAST_ORDER: usize = 3;
 const PLACEMENTS: usize = 4;
 /// How many searches may all fail before their groups are given up.
 const FAILURES: usize = 10;
-/// A search ends after this many anneals in a row have gained nothing.
-const PATIENCE: usize = 5;
+/// A search ends after this many anneals in a row have gained nothing. One that is within
+/// `PROMISING` kcal/mol of the lowest shape so far is given longer.
+const PATIENCE: usize = 4;
+const MORE_PATIENCE: usize = 12;
+const PROMISING: f64 = 8.0;
 /// Shapes this far above the lowest are low in energy (kcal/mol).
 const LOW: f64 = 3.0;
 /// Two shapes are the same if their energies (kcal/mol) and cavities (Å) are this close.
@@ -34,13 +38,14 @@ pub struct Finding {
     pub converged: bool,
 }
 
+/// Also gives the shape that each search ended on, lowest first.
 pub fn search(
     assembly: &Assembly,
     terms: &Terms,
     effort: Effort,
     random: &mut impl Rng,
     keep_going: KeepGoing,
-) -> Result<Finding, CageError> {
+) -> Result<(Finding, Vec<Shape>), CageError> {
     let least = LEAST_ORDER.min(assembly.groups[0].order());
     let large = assembly.groups.partition_point(|group| group.order() >= least);
     // Blocks that cannot close with symmetry may still do so without.
@@ -50,7 +55,9 @@ pub fn search(
             let share = spent / effort.anneals();
             let is_done = match shapes.len() {
                 0 => searches >= FAILURES,
-                found => share >= 1.0 || (share >= 0.3 && repeats(&shapes) >= 3.max(found / 2)),
+                found => {
+                    share >= 1.0 || (share >= 0.3 && repeats(&shapes) >= (found / 3).clamp(3, 10))
+                }
             };
             if is_done && searches >= groups.len().max(2) {
                 break;
@@ -63,13 +70,15 @@ pub fn search(
             shapes.extend(shape);
             shapes.sort_by(|a, b| a.energy.total_cmp(&b.energy));
         }
+        solvent::fill(&mut shapes);
         let Some(lowest) = shapes.first() else { continue };
         let low = shapes.iter().take_while(|shape| shape.energy < lowest.energy + LOW);
-        return Ok(Finding {
+        let finding = Finding {
             cavity_spread: cavity_spread(low),
             converged: repeats(&shapes) >= 3.min(shapes.len()).max(2),
             shape: released(Explorer::free(assembly, terms, keep_going), lowest, random)?,
-        });
+        };
+        return Ok((finding, shapes));
     }
     Err(failed(
         "the building blocks cannot close into this topology with E imines and their own \
@@ -78,7 +87,7 @@ pub fn search(
 }
 
 /// One search: it anneals its lowest shape until that stops gaining. Gives that shape, and the
-/// cost in anneals. `lowest` is the energy to beat, and only says how finely to quench.
+/// cost in anneals. `lowest` is the energy to beat, and only says how hard to try.
 fn descend(
     explorer: &mut Explorer,
     lowest: f64,
@@ -90,9 +99,16 @@ fn descend(
     }
     let Some(mut best) = start else { return Ok((None, anneals)) };
     let mut idle = 0;
-    while idle < PATIENCE {
+    let patience = |shape: &Shape| {
+        if lowest.is_finite() && shape.energy < lowest + PROMISING {
+            MORE_PATIENCE
+        } else {
+            PATIENCE
+        }
+    };
+    while idle < patience(&best) {
         let anneal = Anneal {
-            temperature: random.random_range(600.0..1500.0),
+            temperature: random.random_range(500.0..1500.0),
             squeeze: random.random_range(-0.1..0.3),
         };
         (anneals, idle) = (anneals + 1, idle + 1);

@@ -1,5 +1,7 @@
 //! The cavity and the windows of one set of atoms.
 
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
 use synthscore_chem::diagnostic::{InputCode, InputError, Warning};
 use synthscore_chem::geometry::Vec3;
@@ -16,6 +18,9 @@ const MAX_EXTENT: f64 = 2_000.0;
 /// The cavity's centre moves while the sphere's radius gains this much for each ångström. Along
 /// a flatter ridge it would drift towards a window.
 const LEAST_SLOPE: f64 = 0.25;
+/// How many ways a built cage may be turned, and the gap in a window's size that ends the trying (Å).
+const ORIENTATIONS: usize = 40;
+const CLOSE_ENOUGH: f64 = 0.02;
 
 /// A molecule's cavity and windows. All are diameters in ångströms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,6 +93,35 @@ pub fn measure(structure: &Structure) -> Result<Pores, InputError> {
         [[x, y, z], [y, z, x], [z, x, y]].map(|axes| cast(&centred.along(axes)));
     let own = if labels(&second) == labels(&third) { second } else { first };
     Ok(if labels(&on_file_axes) == labels(&own) { on_file_axes } else { own })
+}
+
+/// The structure, turned so that rays along its axes find windows as near as can be to `measured`.
+/// Whoever measures the saved file, here or in pywindow, then finds what was reported.
+pub fn turned_to_show(structure: Structure, measured: &Pores) -> Structure {
+    if measured.pore_diameter <= 0.0 {
+        return structure;
+    }
+    let mismatch = |structure: &Structure| {
+        let spheres = Spheres::new(structure);
+        let centred = spheres.centred_on(origin::find(&spheres, measured.pore_diameter / 2.0));
+        let found = windows::find(&centred, measured.max_diameter / 2.0);
+        let gaps = found.iter().zip(&measured.windows).map(|(a, b)| (a - b).abs());
+        (found.len().abs_diff(measured.windows.len()), gaps.fold(0.0, f64::max))
+    };
+    let mut random = Pcg64Mcg::seed_from_u64(0);
+    let mut best = (mismatch(&structure), structure.clone());
+    for _ in 0..ORIENTATIONS {
+        if best.0 < (0, CLOSE_ENOUGH) {
+            break;
+        }
+        let mut vector = || Vec3([(); 3].map(|()| random.random_range(-1.0..1.0)));
+        let turned = structure.along(vector().axes(vector()));
+        let mismatch = mismatch(&turned);
+        if mismatch < best.0 {
+            best = (mismatch, turned);
+        }
+    }
+    best.1
 }
 
 /// The labels for the topologies that have three, four or six windows of one kind.

@@ -3,8 +3,10 @@
 mod climb;
 mod diameters;
 mod label;
+mod line_search;
 mod molecules;
 mod origin;
+mod simplex;
 mod spheres;
 #[cfg(test)]
 mod tests;
@@ -12,7 +14,7 @@ mod windows;
 
 use synthscore_chem::diagnostic::{InputError, Warning};
 
-pub use self::diameters::{Pores, cavity, measure};
+pub use self::diameters::{Pores, cavity, measure, turned_to_show};
 pub use self::label::Label;
 use crate::structure::Structure;
 

@@ -1,16 +1,18 @@
 //! The point that pywindow casts its rays from.
 //!
-//! It is where a quasi-Newton search with forward differences stalls on the ridges of the
-//! clearance. A twentieth of an ångström changes which ray is a window's widest, so matching
-//! pywindow's sizes takes the same kind of search, with SciPy's tolerances.
+//! It is where L-BFGS-B (Byrd, Lu, Nocedal and Zhu, SIAM J. Sci. Comput. 1995), with forward
+//! differences, stalls on the ridges of the clearance. A twentieth of an ångström changes which ray
+//! is a window's widest, so matching pywindow's sizes takes the same search, with SciPy's tolerances.
 
 use synthscore_chem::geometry::Vec3;
 
+use super::line_search::{self, Trial};
 use super::spheres::Spheres;
+use crate::symmetry::{IDENTITY, Matrix};
 
-const AXES: [Vec3; 3] = [Vec3([1.0, 0.0, 0.0]), Vec3([0.0, 1.0, 0.0]), Vec3([0.0, 0.0, 1.0])];
 const DIFFERENCE: f64 = 1e-8;
-const LEAST_GAIN: f64 = 2.2e-9;
+const LEAST_GAIN: f64 = 2.22e-9;
+const LEAST_SLOPE: f64 = 1e-5;
 const MEMORY: usize = 10;
 
 /// Minus the diameter of the sphere at a point, and its gradient.
@@ -24,7 +26,7 @@ struct Sample {
 fn sample(spheres: &Spheres, point: Vec3) -> Sample {
     let at = |point| -2.0 * spheres.clearance(point);
     let value = at(point);
-    let gradient = Vec3(AXES.map(|axis| (at(point + axis * DIFFERENCE) - value) / DIFFERENCE));
+    let gradient = Vec3(IDENTITY.map(|axis| (at(point + axis * DIFFERENCE) - value) / DIFFERENCE));
     Sample { point, value, gradient }
 }
 
@@ -32,21 +34,25 @@ fn sample(spheres: &Spheres, point: Vec3) -> Sample {
 pub fn find(spheres: &Spheres, bound: f64) -> Vec3 {
     let (mut here, mut history) = (sample(spheres, Vec3::ZERO), Vec::new());
     for iteration in 0..100 {
-        let recent = &history[history.len().saturating_sub(MEMORY)..];
-        let scale = history.last().map_or(1.0, |&(step, change): &(Vec3, Vec3)| {
-            step.dot(change) / change.length_squared()
-        });
-        let target = here.point - inverse_hessian(here.gradient, recent, scale);
-        let direction = Vec3(target.0.map(|x| x.clamp(-bound, bound))) - here.point;
-        let room =
-            |i: usize| (bound - here.point.0[i] * direction.0[i].signum()) / direction.0[i].abs();
-        let longest = if iteration == 0 { 1.0 } else { room(0).min(room(1)).min(room(2)).max(1.0) };
-        let Some(next) = line_search(spheres, here, direction, longest) else {
+        if (clamped(here.point - here.gradient, bound) - here.point).length() <= LEAST_SLOPE {
+            break;
+        }
+        let direction = target(here, &history, bound) - here.point;
+        let longest =
+            if iteration == 0 { 1.0 } else { least(room(here.point, direction, bound)).max(1.0) };
+        let trial = |step: f64| {
+            let Sample { value, gradient, .. } = sample(spheres, here.point + direction * step);
+            Trial { step, value, slope: gradient.dot(direction) }
+        };
+        let start = Some(trial(0.0)).filter(|start| start.slope < 0.0);
+        let Some(length) = start.and_then(|start| line_search::search(trial, start, longest))
+        else {
             if std::mem::take(&mut history).is_empty() {
                 break;
             }
             continue;
         };
+        let next = sample(spheres, here.point + direction * length);
         let (step, change) = (next.point - here.point, next.gradient - here.gradient);
         if step.dot(change) > -f64::EPSILON * step.dot(here.gradient) {
             history.push((step, change));
@@ -59,43 +65,62 @@ pub fn find(spheres: &Spheres, bound: f64) -> Vec3 {
     here.point
 }
 
-/// BFGS's estimate, from past steps and the change in gradient over each, applied to `vector`.
-fn inverse_hessian(vector: Vec3, history: &[(Vec3, Vec3)], scale: f64) -> Vec3 {
-    let Some((&(step, change), older)) = history.split_last() else { return vector * scale };
-    let share = step.dot(vector) / step.dot(change);
-    let inner = inverse_hessian(vector - change * share, older, scale);
-    inner + step * (share - change.dot(inner) / step.dot(change))
+/// The low point of the quadratic model within the bounds: down the gradient, sliding along each
+/// wall that it meets, and then by Newton's step in the coordinates that are still free.
+fn target(here: Sample, history: &[(Vec3, Vec3)], bound: f64) -> Vec3 {
+    let hessian = hessian(history);
+    let slope_at = |point: Vec3| here.gradient + (point - here.point).spanned_by(hessian);
+    let only = |free: [bool; 3], vector: Vec3| {
+        Vec3([0, 1, 2].map(|i| if free[i] { vector.0[i] } else { 0.0 }))
+    };
+    let walls = room(here.point, -here.gradient, bound);
+    let (mut point, mut passed, mut free) = (here.point, 0.0, walls.map(|wall| wall > 0.0));
+    while free.contains(&true) {
+        let down = -only(free, here.gradient);
+        let wall = least([0, 1, 2].map(|i| if free[i] { walls[i] } else { f64::INFINITY }));
+        let length = (-slope_at(point).dot(down) / down.dot(down.spanned_by(hessian))).max(0.0);
+        point = point + down * length.min(wall - passed);
+        if length < wall - passed {
+            break;
+        }
+        (passed, free) = (wall, walls.map(|other| other > wall));
+    }
+    if history.is_empty() {
+        return point;
+    }
+    let [a, b, c] = [0, 1, 2].map(|i| if free[i] { only(free, hessian[i]) } else { IDENTITY[i] });
+    let adjugate = [b.cross(c), c.cross(a), a.cross(b)];
+    let newton = only(free, slope_at(point)).along(adjugate) * -a.dot(adjugate[0]).recip();
+    let projected = clamped(point + newton, bound);
+    if (projected - here.point).dot(here.gradient) > 0.0 {
+        return point + newton * least(room(point, newton, bound)).min(1.0);
+    }
+    projected
 }
 
-/// A point that meets the strong Wolfe conditions, or the better end of a tight bracket.
-fn line_search(spheres: &Spheres, start: Sample, direction: Vec3, longest: f64) -> Option<Sample> {
-    let slope = |sample: Sample| sample.gradient.dot(direction);
-    let (mut best, mut other, mut length) = ((0.0, start), None, 1.0);
-    for _ in (0..20).take_while(|_| slope(start) < 0.0) {
-        let trial = sample(spheres, start.point + direction * length);
-        let falls = trial.value <= start.value + 1e-3 * length * slope(start);
-        if falls && slope(trial).abs() <= -0.9 * slope(start) {
-            return Some(trial);
-        }
-        if trial.value > best.1.value {
-            other = Some((length, trial));
-        } else {
-            other = if slope(trial) * slope(best.1) < 0.0 { Some(best) } else { other };
-            best = (length, trial);
-        }
-        length = match other {
-            None if length >= longest => return Some(trial),
-            None => longest.min(5.0 * length),
-            Some((end, _)) if (end - best.0).abs() <= 0.1 * end.max(best.0) => return Some(best.1),
-            Some((end, far)) => {
-                // The minimum of the cubic through both ends.
-                let (width, a, b) = (end - best.0, slope(best.1), slope(far));
-                let theta = 3.0 * (best.1.value - far.value) / width + a + b;
-                let gamma = (theta * theta - a * b).max(0.0).sqrt().copysign(width);
-                let share = (gamma - a + theta) / (2.0 * gamma - a + b);
-                best.0 + width * if share.is_nan() { 0.5 } else { share.clamp(0.01, 0.9) }
-            }
-        };
-    }
-    None
+/// BFGS's estimate, from the last steps and the change in gradient over each.
+fn hessian(history: &[(Vec3, Vec3)]) -> Matrix {
+    let scale =
+        history.last().map_or(1.0, |&(step, change)| change.length_squared() / step.dot(change));
+    let update = |hessian: Matrix, &(step, change): &(Vec3, Vec3)| {
+        let expected = step.spanned_by(hessian);
+        let column = |vector: Vec3, i: usize| vector * (vector.0[i] / step.dot(vector));
+        [0, 1, 2].map(|i| hessian[i] - column(expected, i) + column(change, i))
+    };
+    history[history.len().saturating_sub(MEMORY)..]
+        .iter()
+        .fold(IDENTITY.map(|axis| axis * scale), update)
+}
+
+/// How many times `direction` each coordinate can move before it meets its bound.
+fn room(Vec3(point): Vec3, Vec3(direction): Vec3, bound: f64) -> [f64; 3] {
+    [0, 1, 2].map(|i| (bound - point[i] * direction[i].signum()) / direction[i].abs())
+}
+
+fn least([a, b, c]: [f64; 3]) -> f64 {
+    a.min(b).min(c)
+}
+
+fn clamped(point: Vec3, bound: f64) -> Vec3 {
+    Vec3(point.0.map(|x| x.clamp(-bound, bound)))
 }

@@ -73,6 +73,20 @@ impl Spheres {
         )
     }
 
+    pub fn centroid(&self) -> Vec3 {
+        Vec3::mean(self.0.iter().map(|sphere| sphere.centre))
+    }
+
+    /// Whether the line through `point` along the unit vector `direction` meets an atom that lies
+    /// ahead of the origin.
+    pub fn blocks(&self, point: Vec3, direction: Vec3) -> bool {
+        self.0.iter().any(|&Sphere { centre, radius, .. }| {
+            let offset = centre - point;
+            offset.length_squared() - offset.dot(direction).powi(2) < radius * radius
+                && centre.dot(direction) > 0.0
+        })
+    }
+
     pub fn count(&self) -> usize {
         self.0.len()
     }

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use synthscore_chem::geometry::Vec3;
 
 use super::climb::Climb;
+use super::simplex;
 use super::spheres::{Neck, Spheres};
 
 /// A ray with this many open rays near it, itself included, lies in a window.
@@ -18,10 +19,11 @@ const AREA_OF_A_RAY: f64 = 2.8;
 const RAY_BUDGET: f64 = 8e6;
 /// Points along each side of the grid that a window is first searched on.
 const GRID: u32 = 20;
+/// How far beyond a window the simplex may go (Å).
+const STRAY: f64 = 3.0;
 
 struct Ray {
     direction: Vec3,
-    neck: Neck,
     /// The least clearance at points about an ångström apart, which is what pywindow ranks by.
     width: f64,
 }
@@ -35,10 +37,12 @@ pub fn find(spheres: &Spheres, radius: f64) -> Vec<f64> {
     }
     let count = count as usize;
     let stride = radius / radius.floor();
+    let centroid = spheres.centroid();
     let cast = |direction| {
-        let neck = spheres.neck(direction, |depth| depth)?;
+        // pywindow first looks along each direction from the middle of the atoms.
+        (!spheres.blocks(centroid, direction)).then_some(())?;
         let width = spheres.neck(direction, |depth| (depth / stride).round() * stride)?.clearance;
-        Some(Ray { direction, neck, width })
+        Some(Ray { direction, width })
     };
     let open: Vec<_> = spiral(count).filter_map(cast).collect();
     // pywindow's reach, from the mean distance to the ten nearest rays on the enclosing sphere.
@@ -46,7 +50,7 @@ pub fn find(spheres: &Spheres, radius: f64) -> Vec<f64> {
     let reach = (spacing + spacing.sqrt()) / radius;
     let mut windows: Vec<_> = widest_of_each_cluster(&open, reach)
         .into_iter()
-        .map(|ray| diameter(spheres, ray))
+        .filter_map(|ray| diameter(spheres, ray))
         .collect();
     windows.sort_by(|a, b| b.total_cmp(a));
     windows
@@ -94,9 +98,10 @@ fn widest_of_each_cluster(rays: &[Ray], reach: f64) -> Vec<&Ray> {
     clusters
 }
 
-/// The largest sphere centred in the plane across the ray at its narrowest point.
-fn diameter(spheres: &Spheres, ray: &Ray) -> f64 {
-    let Neck { depth, clearance } = ray.neck;
+/// The largest sphere centred in the plane across the ray at its narrowest point, or `None` if
+/// the ray grazes an atom between the points that were tried.
+fn diameter(spheres: &Spheres, ray: &Ray) -> Option<f64> {
+    let Neck { depth, clearance } = spheres.neck(ray.direction, |depth| depth)?;
     let reach = 3.0 * clearance;
     let around = spheres.within(2.0 * reach + clearance, ray.direction * depth);
     let axes = ray.direction.axes(Vec3([0.0, 0.0, 1.0]));
@@ -104,9 +109,15 @@ fn diameter(spheres: &Spheres, ray: &Ray) -> f64 {
     let cell = |cell| Vec3([0.0, offset(cell / GRID), offset(cell % GRID)]).spanned_by(axes);
     let grid = (0..GRID * GRID).map(cell).map(|point| (point, around.clearance(point)));
     let start = grid.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Vec3::ZERO, |best| best.0);
+    let (all, Vec3([_, y, z])) = (spheres.centred_on(ray.direction * depth), start.along(axes));
+    let width = |[y, z]: [f64; 2]| 2.0 * all.clearance(Vec3([0.0, y, z]).spanned_by(axes));
+    if let Some(widest) = simplex::maximum(width, [y, z], reach + STRAY) {
+        return Some(widest);
+    }
+    // The simplex has jumped the window's rim. Small steps cannot.
     let climb = Climb { reach, least_slope: 0.04, normal: ray.direction };
     let widest = climb.widest_point(&around, start);
     // A sphere that gets this far has slipped past the window's rim, and would grow without end.
     let slipped = widest.length() > 0.95 * reach;
-    2.0 * if slipped { clearance } else { around.clearance(widest) }
+    Some(2.0 * if slipped { clearance } else { around.clearance(widest) })
 }

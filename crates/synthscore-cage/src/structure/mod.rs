@@ -53,12 +53,11 @@ impl Structure {
         Self::as_saved(graph, &Vec::from_iter(positions.iter().map(|&position| position - centre)))
     }
 
-    /// The mirror image, through the origin.
-    pub(super) fn inverted(self) -> Self {
-        Self::as_saved(
-            self.graph,
-            &Vec::from_iter(self.positions.iter().map(|&position| -position)),
-        )
+    /// The same in other axes. Left-handed ones give the mirror image.
+    pub(super) fn along(&self, axes: [Vec3; 3]) -> Self {
+        let positions: Vec<_> =
+            self.positions.iter().map(|position| position.along(axes)).collect();
+        Self::as_saved(self.graph.clone(), &positions)
     }
 
     /// Tells the format from the content. Of several frames, records or models it reads the first.
