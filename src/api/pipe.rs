@@ -88,6 +88,16 @@ impl Pipe {
         move || check_open(&sender)
     }
 
+    /// As `write_all`, but an answer that is streaming takes the bytes without a copy.
+    pub fn write_bytes(&mut self, bytes: Bytes) -> io::Result<()> {
+        if !matches!(self.overflow, Overflow::Streamed) {
+            return self.write_all(&bytes);
+        }
+        let waiting = std::mem::take(&mut self.buffer);
+        self.stream(waiting.into())?;
+        self.stream(bytes)
+    }
+
     fn send(&mut self, message: Message) -> io::Result<()> {
         let sending = self.pace.wait(self.sender.send(message), Some(&self.permit));
         match Handle::current().block_on(sending) {

@@ -7,6 +7,7 @@ use std::{
 
 use axum::{
     Json,
+    body::Bytes,
     extract::State,
     response::{IntoResponse, Response},
 };
@@ -245,7 +246,9 @@ fn write_batch(
     };
     write!(out, r#"{{"model":{},"results":["#, serde_json::to_string(scorer.model())?)?;
     let mut leading_comma = 1;
-    let mut write = |rows: io::Result<Vec<_>>| out.write_all(&rows?[take(&mut leading_comma)..]);
+    let mut write = |rows: io::Result<Vec<_>>| {
+        out.write_bytes(Bytes::from(rows?).slice(take(&mut leading_comma)..))
+    };
     let part_rows =
         (elements.len() / (4 * rayon::current_num_threads())).clamp(BLOCK_ROWS, PART_ROWS);
     match elements.len() {

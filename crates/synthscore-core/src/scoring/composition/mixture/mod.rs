@@ -18,16 +18,14 @@ pub mod valence;
 use serde::{Deserialize, Serialize};
 use synthscore_chem::composition::Reduced;
 
-use super::{plus::context::Counts, table::prefetch};
 use crate::ml::{
     artifact::ArtifactError,
     network::{Batch, Network, sigmoid},
 };
 use exchange::Exchanges;
 use floor::{FLOOR, floor};
-use known::{Known, MAX_SITES, Systems};
+use known::{Known, Systems};
 use layout::Layout;
-use sizes::Mismatch;
 
 /// Spreads the log-odds, so that a mixture that only a rule speaks for clearly passes.
 const SHARPNESS: f32 = 2.0;
@@ -57,9 +55,7 @@ impl Reader<'_> {
         // What the next two compositions read comes from memory while this one is worked on.
         let systems = |at: usize| {
             compositions.get(at + 1).inspect(|next| self.known.prefetch_systems(next.counts()));
-            let counts = compositions.get(at)?.counts();
-            self.prefetch_pairs(counts);
-            Some(self.known.systems(counts))
+            Some(self.known.systems(compositions.get(at)?.counts()))
         };
         let (mut ends, mut next) = (Vec::with_capacity(compositions.len()), systems(0));
         while let Some(own) = std::mem::replace(&mut next, systems(ends.len() + 1)) {
@@ -67,16 +63,6 @@ impl Reader<'_> {
             ends.push(layouts.len());
         }
         (layouts, ends)
-    }
-
-    fn prefetch_pairs(self, counts: &Counts) {
-        for (slot, &(a, _)) in counts.iter().enumerate().take(MAX_SITES) {
-            for &(b, _) in &counts[..slot] {
-                prefetch(Mismatch::of(a, b));
-                prefetch(self.exchanges.of(a, b));
-                prefetch(self.exchanges.of(b, a));
-            }
-        }
     }
 
     fn add_layouts<'a>(

@@ -44,27 +44,30 @@ impl Motifs {
     /// The inputs of each element in turn. A known compound is taken out of the counts.
     #[inline]
     pub fn inputs(&self, counts: &Counts, known: bool) -> impl Fn(usize) -> [f32; MOTIFS] {
-        let (mut least, mut sum) =
-            ([[3.0f32; ELEMENTS]; MOTIF_KINDS], [[0.0; ELEMENTS]; MOTIF_KINDS]);
+        // By slot, so that each slot's inputs lie together.
+        let mut inputs = [[3.0f32, 0.0, 3.0, 0.0, 3.0, 0.0]; ELEMENTS];
         each_motif(counts, |kind, hash, slots| {
             let count = self.0.get(hash).unwrap_or(0).saturating_sub(known.into());
             let count = squash(2.0 * f32::from(count));
             for &slot in slots {
-                least[kind][slot] =
-                    if count < least[kind][slot] { count } else { least[kind][slot] };
-                sum[kind][slot] += count;
+                let own = &mut inputs[slot % ELEMENTS];
+                own[2 * kind] = if count < own[2 * kind] { count } else { own[2 * kind] };
+                own[2 * kind + 1] += count;
             }
         });
         let others = counts.len().min(ELEMENTS) as f32 - 1.0;
         let triples = others * (others - 1.0) / 2.0;
-        let scales = [others, triples, if others > 2.0 { triples } else { 0.0 }]
-            .map(|motifs| if motifs > 0.0 { motifs.recip() } else { 0.0 });
+        let mut scales = [0.0; MOTIFS];
+        for (kind, motifs) in
+            [others, triples, if others > 2.0 { triples } else { 0.0 }].into_iter().enumerate()
+        {
+            if motifs > 0.0 {
+                (scales[2 * kind], scales[2 * kind + 1]) = (1.0, motifs.recip());
+            }
+        }
         move |slot| {
-            std::array::from_fn(|at| match (at / 2, at % 2) {
-                (kind, _) if slot >= ELEMENTS || scales[kind] == 0.0 => 0.0,
-                (kind, 0) => least[kind][slot],
-                (kind, _) => sum[kind][slot] * scales[kind],
-            })
+            let own = inputs.get(slot).unwrap_or(&[0.0; MOTIFS]);
+            std::array::from_fn(|at| own[at] * scales[at])
         }
     }
 }

@@ -136,13 +136,12 @@ impl Tally {
         prefetch(self.starts.as_ptr().wrapping_add(bucket_of(context, self.starts.len() - 1)));
     }
 
-    /// Starts to fetch the bucket itself, or the first four vectors of a long one.
+    /// Starts to fetch the bucket itself, or four places along a long one.
     #[inline(always)]
     pub fn prefetch_bucket(&self, context: u64) {
         let [start, end] = self.bucket(context);
-        let last = (end - start).saturating_sub(1) | (LANES - 1);
-        for at in [0, LANES - 1, 2 * LANES - 1, 3 * LANES - 1, 4 * LANES - 1] {
-            prefetch(self.entries.as_ptr().wrapping_add(start + at.min(last)));
+        for at in [start, start + LANES - 1, (start + end + LANES) / 2, end] {
+            prefetch(self.entries.as_ptr().wrapping_add(at));
         }
     }
 
