@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import sys
 import time
+import traceback
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
@@ -138,10 +139,12 @@ def cores() -> None:
     def compare(work: str, rows: int, measure: Callable[[], Cost], runs: int = 3) -> None:
         """The client is held to the same cores as the service."""
         every, walls = os.sched_getaffinity(0), []
-        for count in [1, 2]:
-            os.sched_setaffinity(0, sorted(every)[:count])
-            walls.append(median(measure, runs).wall)
-        os.sched_setaffinity(0, every)
+        try:
+            for count in [1, 2]:
+                os.sched_setaffinity(0, sorted(every)[:count])
+                walls.append(median(measure, runs).wall)
+        finally:
+            os.sched_setaffinity(0, every)
         times = " | ".join(map(duration, walls))
         print(f"| {work} | {rows:,} | {times} | {walls[0] / walls[1]:.2f}× |", flush=True)
 
@@ -296,6 +299,13 @@ def formats() -> None:
             report(f"A job's results as {name}", count, ours, beside(ours, peer, export))
 
 
+def python() -> None:
+    # Only this section needs the package to be installed.
+    from python_package import python_package
+
+    python_package()
+
+
 def training() -> None:
     for model, name in [
         ("mpscore", "molecules/labels"),
@@ -321,7 +331,7 @@ def service() -> None:
     print(f"| From start to ready | | {duration(cost.wall)} | | {cost.peak_mb:.0f} MB | |")
     small = table("small.csv", "smiles", SMILES[:10])
     with serving() as busy:
-        long = busy.submit("smiles", table("long.csv", "smiles", inputs("smiles", scaled(10**6))))
+        long = busy.submit("smiles", table("long.csv", "smiles", inputs("smiles", 1_000_000)))
         bodies = [{"smiles": text} for text in SMILES[: scaled(2000)]]
         waits = sorted(busy.post_all("/v1/score/smiles", [body]).wall for body in bodies)
         cost = busy.cost(lambda: busy.finish(busy.submit("smiles", small)))
@@ -342,6 +352,7 @@ TABLES: list[tuple[str, str, list[Callable[[], None]]]] = [
     ("Single requests", COSTS, [singles, service]),
     ("Batches", COSTS, [sizes, extras]),
     ("Jobs and files", COSTS, [bulk, formats, crystals]),
+    ("Python", COSTS, [python]),
     ("The web page", COSTS, [page]),
     ("Training", COSTS, [training]),
 ]
@@ -353,9 +364,15 @@ if __name__ == "__main__":
     chosen = sys.argv[1:] or [name for name in names if name != "training"]
     if not set(chosen) <= set(names):
         sys.exit(f"The sections are {', '.join(names)}.")
+    failed = []
     for title, header, sections in TABLES:
         if sections := [section for section in sections if section.__name__ in chosen]:
             print(f"## {title}\n\n{header}", flush=True)
             for section in sections:
-                section()
+                try:
+                    section()
+                except Exception:
+                    traceback.print_exc()
+                    failed.append(section.__name__)
             print()
+    sys.exit(f"These sections failed: {', '.join(failed)}." if failed else 0)

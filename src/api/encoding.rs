@@ -22,10 +22,12 @@ pub fn with_gzip<S: Clone + Send + Sync + 'static>(router: Router<S>) -> Router<
     let worthwhile = SizeAbove::new(4096)
         .and(NotForContentType::SSE)
         .and(NotForContentType::const_new("application/vnd."));
-    router
-        .layer(RequestDecompressionLayer::new())
-        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(worthwhile))
-        .layer(middleware::map_request(negotiate))
+    // Each call of `layer` costs every request a boxed copy of all that is inside it.
+    router.layer((
+        middleware::map_request(negotiate),
+        CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(worthwhile),
+        RequestDecompressionLayer::new(),
+    ))
 }
 
 async fn negotiate(mut request: Request) -> Result<Request, Problem> {
