@@ -21,6 +21,7 @@ from typing import Any
 import pandas as pd
 import peers
 from crystals import crystals
+from goal import goal
 from measure import (
     ROOT,
     Cost,
@@ -352,6 +353,7 @@ TABLES: list[tuple[str, str, list[Callable[[], None]]]] = [
     ("Single requests", COSTS, [singles, service]),
     ("Batches", COSTS, [sizes, extras]),
     ("Jobs and files", COSTS, [bulk, formats, crystals]),
+    ("Recipes and goals", COSTS, [goal]),
     ("Python", COSTS, [python]),
     ("The web page", COSTS, [page]),
     ("Training", COSTS, [training]),
