@@ -8,6 +8,7 @@ mod hull;
 mod inputs;
 mod molecules;
 mod names;
+mod recipes;
 mod screening;
 mod service;
 #[path = "../support/mod.rs"]

@@ -14,6 +14,7 @@ mod models;
 mod names;
 mod notation;
 mod page;
+mod recipes;
 mod scoring;
 mod screening;
 mod shortlists;

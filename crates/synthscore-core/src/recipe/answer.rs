@@ -34,7 +34,7 @@ pub struct Recipe {
     /// The chance that a paper which makes the target uses just these precursors. It is not the
     /// chance that the synthesis works.
     pub probability: f64,
-    /// Balanced, for one mole of the formula as typed.
+    /// Balanced, for one mole of the target as it is written there.
     pub reaction: String,
     pub precursors: Vec<Portion>,
     /// The grams of each precursor, as one line.
@@ -75,7 +75,7 @@ pub struct Temperature {
     pub high: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[derive(strum::VariantArray, strum::IntoStaticStr, strum::EnumMessage)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "openapi", schema(as = RecipeMethod))]
@@ -83,6 +83,7 @@ pub struct Temperature {
 #[strum(serialize_all = "kebab-case")]
 pub enum Method {
     /// Powders or elements are mixed and fired
+    #[default]
     SolidState,
     /// Mostly nitrates, acetates or alkoxides, which are dissolved, dried and fired
     Solution,
@@ -106,6 +107,7 @@ pub enum Atmosphere {
     N2,
     NH3,
     H2,
+    CO2,
 }
 
 /// A synthesis on record. What its source does not state is null.

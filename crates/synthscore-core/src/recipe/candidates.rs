@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 use synthscore_chem::element::{Element, Elements};
 
 use super::{
+    answer::Method,
     corpus::{Assignment, CARRIED, Route, Set},
     index::context,
-    knob,
     neighbours::{ABSENT, Example, Neighbourhood, Sources},
     precursor::Kind,
     reaction::Reaction,
@@ -21,6 +21,9 @@ pub const MOST: usize = 20;
 /// The partial sets that a search keeps, and a second search if the first finds none that balance.
 const BEAMS: [usize; 2] = [48, 1500];
 
+/// The nearest examples whose own sets are tried.
+const RELATIVES: usize = 3;
+
 /// The most used precursors each have an input of their own.
 const EMBEDDED: usize = 256;
 // The sparse inputs, block by block.
@@ -28,7 +31,8 @@ const ELEMENTS: usize = EMBEDDED;
 const KINDS: usize = ELEMENTS + Element::COUNT;
 const CLASSES: usize = KINDS + Kind::COUNT;
 const ROUTES: usize = CLASSES + Class::COUNT;
-pub const SPARSE: usize = ROUTES + Route::COUNT;
+const METHODS: usize = ROUTES + Route::COUNT;
+pub const SPARSE: usize = METHODS + 2 * Route::COUNT;
 pub const DENSE: usize = 3 * LEVELS + 21;
 
 pub struct Candidate {
@@ -57,17 +61,19 @@ impl Candidate {
         Some(Self { set, assignment, sources, reaction, reduction, kinds })
     }
 
-    /// The sparse inputs that both networks share.
-    pub fn sparse(&self, target: &Target) -> impl Iterator<Item = (usize, f32)> {
+    /// The sparse inputs that both networks share. `method` is that of the papers to follow.
+    pub fn sparse(&self, target: &Target, method: Method) -> impl Iterator<Item = (usize, f32)> {
         let embedded =
             self.set.iter().map(|&id| (usize::from(id), 1.0)).filter(|own| own.0 < EMBEDDED);
         let elements =
             target.slots.iter().map(|slot| (ELEMENTS + slot.element.index(), 2.0 * slot.weight));
         let kinds =
             self.kinds.iter().map(|&kind| (KINDS + kind as usize, 2.0 / self.set.len() as f32));
+        let route = self.assignment.route as usize;
         let whole = [
             (CLASSES + target.class as usize, 1.0),
-            (ROUTES + self.assignment.route as usize, 1.0),
+            (ROUTES + route, 1.0),
+            (METHODS + method as usize * Route::COUNT + route, 2.0),
         ];
         embedded.chain(elements).chain(kinds).chain(whole)
     }
@@ -96,11 +102,11 @@ impl Shortlist {
         Self { inputs: inputs.collect(), candidates }
     }
 
-    pub fn push_to(&self, batch: &mut Batch, target: &Target) {
+    pub fn push_to(&self, batch: &mut Batch, target: &Target, method: Method) {
         self.candidates
             .iter()
             .zip(&self.inputs)
-            .for_each(|(own, dense)| batch.push(dense, own.sparse(target)));
+            .for_each(|(own, dense)| batch.push(dense, own.sparse(target, method)));
     }
 }
 
@@ -126,7 +132,8 @@ fn search(near: &Neighbourhood, shelf: &Shelf, votes: &Votes, width: usize) -> V
     let start = Partial {
         sources: [ABSENT; _],
         present: Elements::default(),
-        chances: votes.routes[SHARP],
+        chances: Route::ALL
+            .map(|route| f32::from(shelf.allows(route)) * votes.routes[SHARP][route as usize]),
         chance: 1.0,
     };
     let mut beam = vec![start];
@@ -135,7 +142,7 @@ fn search(near: &Neighbourhood, shelf: &Shelf, votes: &Votes, width: usize) -> V
         for (from, partial) in beam.iter().enumerate() {
             let is_present = partial.present.contains(slot.element);
             for source in sources.iter().filter(|own| own.id == CARRIED || shelf.has(own.id)) {
-                let chances = [Route::Powders, Route::Salts, Route::Elements].map(|route| {
+                let chances = Route::ALL.map(|route| {
                     partial.chances[route as usize]
                         * source.chances[SHARP][context(route, is_present)]
                 });
@@ -164,11 +171,7 @@ fn search(near: &Neighbourhood, shelf: &Shelf, votes: &Votes, width: usize) -> V
     beam.sort_by(|a, b| b.chance.total_cmp(&a.chance));
     let slots = near.target.slots.len();
     let is_whole = |example: &&Example| !example.sources[..slots].contains(&ABSENT);
-    let relatives = near
-        .own
-        .iter()
-        .chain(near.examples.iter().take(knob("SEEDS", 3.0) as usize))
-        .filter(is_whole);
+    let relatives = near.own.iter().chain(near.examples.iter().take(RELATIVES)).filter(is_whole);
     let mut found: Vec<Candidate> = Vec::with_capacity(MOST);
     for set in
         relatives.map(|own| &own.sources).chain(beam.iter().map(|own| &own.sources)).map(set_of)

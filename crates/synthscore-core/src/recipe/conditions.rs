@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use synthscore_chem::element::{Element, Elements};
 
 use super::{
-    answer::{Atmosphere, Temperature},
+    answer::{Atmosphere, Method, Temperature},
     candidates::{self, Candidate},
     neighbours::Neighbourhood,
     precursor::Kind,
@@ -27,10 +27,19 @@ const FAMILY_SHARES: usize = SHARES + Element::COUNT;
 pub const SPARSE: usize = FAMILY_SHARES + FAMILIES;
 /// Averages over the neighbours: broad, sharp, and sharp among those from the same precursors.
 const AVERAGES: usize = 3;
-pub const DENSE: usize = AVERAGES * (3 + ATMOSPHERES.len()) + PROPERTIES + 6;
+pub const DENSE: usize = AVERAGES * (6 + ATMOSPHERES.len()) + PROPERTIES + 9;
 
 /// No synthesis is fired outside this range, in °C.
 pub const CELSIUS: std::ops::RangeInclusive<f32> = 100.0..=3000.0;
+
+/// The say of a firing from another kind of precursor, and of one by another method.
+const OTHER_ROUTE: f32 = 0.3;
+const OTHER_METHOD: f32 = 0.2;
+/// The highest temperature under ammonia, in °C.
+const AMMONOLYSIS: f32 = 950.0;
+
+/// Their oxides do not react with ammonia until it is far hotter.
+const REFRACTORY: Elements = Elements::of("B Al Si");
 
 /// A temperature as the networks see it.
 pub fn scaled(celsius: f32) -> f32 {
@@ -41,23 +50,58 @@ fn unscaled(value: f32) -> f32 {
     1050.0 + 300.0 * value
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Average {
-    weight: f32,
-    sum: f32,
-    squares: f32,
+    /// Temperatures, each with its weight.
+    firings: Vec<(f32, f32)>,
     atmospheres: [f32; ATMOSPHERES.len()],
 }
 
 impl Average {
-    fn inputs(self) -> impl Iterator<Item = f32> {
-        let weight = self.weight + 1e-12;
-        let mean = self.sum / weight;
-        let spread = (self.squares / weight - mean * mean).max(0.0).sqrt();
+    fn inputs(mut self) -> impl Iterator<Item = f32> {
+        let moment = |power| self.firings.iter().map(|own| own.1 * own.0.powi(power)).sum::<f32>();
+        let weight = moment(0) + 1e-12;
+        let mean = moment(1) / weight;
+        let spread = (moment(2) / weight - mean * mean).max(0.0).sqrt();
+        self.firings.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let [low, median, high] =
+            [0.25, 0.5, 0.75].map(|share| quantile(&self.firings, share).unwrap_or(0.0));
         let stated = self.atmospheres.iter().sum::<f32>() + 0.2 * weight;
-        let support = (self.weight + 1e-6).ln() / 6.0 + 1.0;
-        [mean, spread, support].into_iter().chain(self.atmospheres.map(|votes| votes / stated))
+        let support = (weight + 1e-6).ln() / 6.0 + 1.0;
+        [mean, spread, low, median, high, support]
+            .into_iter()
+            .chain(self.atmospheres.map(|votes| votes / stated))
     }
+}
+
+/// Of values in order, each with its weight.
+pub fn quantile(sorted: &[(f32, f32)], share: f32) -> Option<f32> {
+    let mut left = share * sorted.iter().map(|own| own.1).sum::<f32>();
+    let reached = sorted.iter().find(|own| {
+        left -= own.1;
+        left <= 0.0
+    });
+    reached.map(|own| own.0)
+}
+
+/// The lowest, the mean and the highest of the firings that each main element's neighbours had.
+fn by_element(near: &Neighbourhood) -> [f32; 3] {
+    let (mut lowest, mut mean, mut highest) = (3.0f32, 0.0, -3.0f32);
+    for (slot, neighbours) in
+        near.target.slots.iter().zip(&near.by_slot).filter(|own| own.0.weight > 0.0)
+    {
+        let fired = neighbours.iter().filter_map(|own| {
+            Some((near.index.temperatures[own.target as usize]?, own.weights()[0]))
+        });
+        let (sum, weight) = fired.fold((0.0, 1e-6), |(sum, total), (value, weight)| {
+            (sum + weight * value, total + weight)
+        });
+        mean += slot.share * sum / weight;
+        if slot.share > 0.05 {
+            (lowest, highest) = (lowest.min(sum / weight), highest.max(sum / weight));
+        }
+    }
+    [lowest, mean, highest]
 }
 
 /// One row of inputs.
@@ -67,25 +111,26 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn new(near: &Neighbourhood, candidate: &Candidate) -> Self {
+    pub fn new(near: &Neighbourhood, candidate: &Candidate, method: Method) -> Self {
         let target = near.target;
-        let mut averages = [Average::default(); AVERAGES];
+        let mut averages: [Average; AVERAGES] = Default::default();
         for example in &near.examples {
-            let kinship =
-                if example.assignment.route == candidate.assignment.route { 1.0 } else { 0.1 };
-            let [broad, sharp] =
-                example.weights.map(|own| kinship * own / example.usage.records.len() as f32);
+            let kinship = if example.assignment.route == candidate.assignment.route {
+                1.0
+            } else {
+                OTHER_ROUTE
+            };
+            let [broad, sharp] = example.neighbour.weights();
             let weights = [broad, sharp, f32::from(example.agrees(&candidate.sources)) * sharp];
-            for record in
-                example.usage.records.iter().map(|&at| &near.corpus.stored.records[at as usize])
-            {
+            let damping = (example.usage.records.len() as f32).sqrt();
+            for &at in &example.usage.records {
+                let record = &near.corpus.stored.records[at as usize];
+                let kinship = kinship * if record.method == method { 1.0 } else { OTHER_METHOD };
                 let atmosphere = ATMOSPHERES.iter().position(|&own| Some(own) == record.atmosphere);
-                for (average, weight) in averages.iter_mut().zip(weights) {
-                    if let Some(value) = record.celsius.map(|celsius| scaled(celsius.into())) {
-                        average.weight += weight;
-                        average.sum += weight * value;
-                        average.squares += weight * value * value;
-                    }
+                for (average, weight) in averages.iter_mut().zip(weights).filter(|own| own.1 > 0.0)
+                {
+                    let weight = weight * kinship * near.corpus.weights[at as usize] / damping;
+                    average.firings.extend(record.celsius.map(|own| (scaled(own.into()), weight)));
                     atmosphere.inspect(|&at| average.atmospheres[at] += weight);
                 }
             }
@@ -107,14 +152,19 @@ impl Inputs {
             given_up,
             taken_up,
         ];
-        let mut values = averages.into_iter().flat_map(Average::inputs).chain(mean).chain(whole);
+        let mut values = averages
+            .into_iter()
+            .flat_map(Average::inputs)
+            .chain(by_element(near))
+            .chain(mean)
+            .chain(whole);
         let shares = others().flat_map(|slot| {
             [SHARES + slot.element.index(), FAMILY_SHARES + family(slot.element)]
                 .map(|input| (input, 3.0 * slot.share))
         });
         Self {
             dense: std::array::from_fn(|_| values.next().expect("there are this many inputs")),
-            sparse: candidate.sparse(target).chain(shares).collect(),
+            sparse: candidate.sparse(target, method).chain(shares).collect(),
         }
     }
 
@@ -151,11 +201,17 @@ impl Conditions {
         &self,
         near: &Neighbourhood,
         candidate: &Candidate,
+        method: Method,
     ) -> (Temperature, Atmosphere) {
         let mut batch = Batch::default();
-        Inputs::new(near, candidate).push_to(&mut batch);
+        Inputs::new(near, candidate, method).push_to(&mut batch);
         let outputs = self.outputs(&batch)[0];
         let ([_, middle, _, atmospheres @ ..], [below, above]) = (outputs, margins(&outputs));
+        let atmosphere = atmosphere(near.target, candidate, atmospheres);
+        // The papers have next to no ammonolysis, and ammonia cracks when it is much hotter.
+        let is_capped =
+            atmosphere == Atmosphere::NH3 && !near.target.elements.intersects(REFRACTORY);
+        let middle = if is_capped { middle.min(scaled(AMMONOLYSIS)) } else { middle };
         let (own_shift, own_atmosphere) = from_notebook(near, candidate, unscaled(middle));
         let celsius = |value: f32| {
             let celsius = unscaled(middle + self.stretch * value) + own_shift;
@@ -163,10 +219,7 @@ impl Conditions {
         };
         let temperature =
             Temperature { celsius: celsius(0.0), low: celsius(-below), high: celsius(above) };
-        (
-            temperature,
-            own_atmosphere.unwrap_or_else(|| atmosphere(near.target, candidate, atmospheres)),
-        )
+        (temperature, own_atmosphere.unwrap_or(atmosphere))
     }
 }
 
@@ -186,7 +239,7 @@ fn from_notebook(
         records.clone().filter_map(|own| Some(f32::from(own.celsius?) - celsius)).collect();
     let shift = shifts.iter().sum::<f32>() / shifts.len().max(1) as f32;
     let atmosphere = records.filter_map(|record| record.atmosphere).next_back();
-    (example.neighbour.similarity.powi(8) * shift, atmosphere.filter(|_| example.is_same_target()))
+    (example.neighbour.similarity.powi(16) * shift, atmosphere.filter(|_| example.is_same_target()))
 }
 
 /// The likeliest atmosphere of those in which the reaction can happen.
@@ -199,12 +252,16 @@ fn atmosphere(
     const HARD_TO_REDUCE: Elements = Elements::of("Ti V Nb Ta Mo W Fe Eu");
     const EASY_TO_REDUCE: Elements =
         Elements::of("Cr Mn Co Ni Cu Ru Rh Pd Ag Ir Pt Au Hg Tl Pb Sb Pr Tb");
+    /// With none of the elements that can change their charge, an oxide needs no special gas.
+    const OTHERS: Elements = Elements::of("Ce Sm Yb Sn Bi Re Os Tc Te Se As U Np Pu N C");
     let gases = candidate.reaction.gases;
     match () {
         () if gases.nh3 < 0.0 => return Atmosphere::NH3,
+        () if gases.co2 < 0.0 => return Atmosphere::CO2,
         () if gases.h2 < 0.0 => return Atmosphere::H2,
         () if gases.n2 < 0.0 || target.class == Class::Nitride => return Atmosphere::N2,
         () if target.class.is_oxide() => {}
+        () if target.class == Class::MixedAnion && gases.o2 > 0.0 => return Atmosphere::Reducing,
         () if target.elements.contains(Element::N)
             && !candidate.kinds.contains(&Kind::Ammonium) =>
         {
@@ -219,7 +276,12 @@ fn atmosphere(
         && !target.elements.intersects(EASY_TO_REDUCE);
     let allowed = match () {
         () if is_reduced => 3..4,
+        () if !target.elements.intersects(HARD_TO_REDUCE.union(EASY_TO_REDUCE).union(OTHERS)) => {
+            0..1
+        }
         () if reduction < -0.02 * target.amount(Element::O) => 0..2,
+        // A little oxygen can come from the carbon dioxide and water that are given off.
+        () if reduction < 0.0 && -2.0 * gases.o2 > gases.co2 + gases.h2o => 0..2,
         () => 0..4,
     };
     allowed

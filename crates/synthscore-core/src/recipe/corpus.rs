@@ -13,7 +13,7 @@ use super::{
     precursor::{Anhydride, Kind, Precursor},
     target::{MAX_ELEMENTS, Target},
 };
-use crate::ml::artifact::ArtifactError;
+use crate::{ml::artifact::ArtifactError, scoring::composition::elements::FAMILIES};
 
 /// A precursor's place in [`Corpus::precursors`].
 pub type Id = u16;
@@ -22,6 +22,9 @@ pub type Set = SmallVec<[Id; 8]>;
 
 /// In place of a source: an earlier slot's source brings the element, or else a gas does.
 pub const CARRIED: Id = Id::MAX;
+
+/// A row of a lab's notebook counts as this many papers.
+const OWN_WEIGHT: f32 = 10.0;
 
 /// A corpus as a model file holds it.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -35,7 +38,7 @@ pub struct Stored {
     pub records: Vec<Record>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub target: u32,
     pub precursors: Vec<Id>,
@@ -43,6 +46,8 @@ pub struct Record {
     pub hours: Option<f32>,
     pub atmosphere: Option<Atmosphere>,
     pub paper: u32,
+    /// As its paper names it.
+    pub method: Method,
     /// From the lab's own notebook.
     pub is_own: bool,
 }
@@ -57,6 +62,7 @@ pub enum Route {
 
 impl Route {
     pub const COUNT: usize = 3;
+    pub const ALL: [Self; Self::COUNT] = [Self::Powders, Self::Salts, Self::Elements];
 
     pub fn of(precursors: &[&Precursor]) -> Self {
         let count =
@@ -118,8 +124,12 @@ pub struct Corpus {
     /// For each precursor, the hydrate that it is sold as.
     pub hydrates: Vec<Option<Precursor>>,
     pub targets: Vec<Target>,
+    /// For each family of elements, its weight in each target.
+    pub families: Vec<Vec<f32>>,
     /// For each record.
     pub assignments: Vec<Assignment>,
+    /// For each record, its say. A paper's series of ten dopings is not ten opinions.
+    pub weights: Vec<f32>,
     /// For each element, the precursors that have it.
     pub sources: Vec<Vec<Id>>,
     pub compounds: Compounds,
@@ -137,6 +147,13 @@ impl Corpus {
         let target = |text: &String| Some(Target::new(formula::parse(text).ok()?.composition));
         let targets: Vec<_> =
             stored.targets.iter().map(target).collect::<Option<_>>().ok_or_else(malformed)?;
+        let mut families = vec![vec![0.0; targets.len()]; FAMILIES];
+        for (at, target) in targets.iter().enumerate() {
+            families
+                .iter_mut()
+                .zip(target.families())
+                .for_each(|(column, weight)| column[at] = weight);
+        }
         let assignment = |record: &Record| {
             let set = &record.precursors;
             let members = set.iter().map(|&id| precursors.get(usize::from(id)));
@@ -148,12 +165,29 @@ impl Corpus {
         let assignments = stored.records.iter().map(assignment).collect::<Option<_>>();
         let assignments =
             assignments.filter(|_| precursors.len() < 1 << 15).ok_or_else(malformed)?;
+        let mut sizes = vec![0.0f32; stored.papers.len()];
+        stored.records.iter().for_each(|record| sizes[record.paper as usize] += 1.0);
+        let weight = |record: &Record| match record.is_own {
+            true => OWN_WEIGHT,
+            false => sizes[record.paper as usize].powf(-0.5),
+        };
+        let weights = stored.records.iter().map(weight).collect();
         let (mut sources, mut compounds) = (vec![Vec::new(); Element::COUNT], Compounds::default());
         for (id, precursor) in (0..).zip(&precursors) {
             precursor.composition.amounts().iter().for_each(|own| sources[own.0.index()].push(id));
             compounds.insert(precursor, id);
         }
-        Ok(Self { stored, precursors, hydrates, targets, assignments, sources, compounds })
+        Ok(Self {
+            stored,
+            precursors,
+            hydrates,
+            targets,
+            families,
+            assignments,
+            weights,
+            sources,
+            compounds,
+        })
     }
 }
 

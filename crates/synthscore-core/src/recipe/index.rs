@@ -8,13 +8,15 @@ use smallvec::SmallVec;
 use synthscore_chem::element::Element;
 
 use super::{
+    answer::Method,
+    conditions::scaled,
     corpus::{CARRIED, Choice, Corpus, Id, Record, Route},
     precursor::Kind,
     target::Class,
 };
 
-/// A row of a lab's notebook counts as this many papers.
-const OWN_WEIGHT: f32 = 10.0;
+/// The say of a paper on sol-gel synthesis, beside one on solid-state synthesis.
+const SOL_GEL: f32 = 0.4;
 
 /// A route, and whether the element is already present.
 pub const CONTEXTS: usize = 2 * Route::COUNT;
@@ -41,6 +43,8 @@ pub struct Index {
     pub postings: Vec<Vec<(u32, f32)>>,
     /// For each target, its class and its share of oxygen.
     pub outlines: Vec<(Class, f32)>,
+    /// For each target, the mean of its solid-state firings.
+    pub temperatures: Vec<Option<f32>>,
     /// The targets of the lab's notebook.
     pub own: Vec<u32>,
     /// How often each source was chosen for an element, in a class of targets.
@@ -65,6 +69,7 @@ impl Index {
             spans: vec![0..0; corpus.targets.len()],
             postings: vec![Vec::new(); Element::COUNT],
             outlines: corpus.targets.iter().map(|own| (own.class, own.oxygen_share())).collect(),
+            temperatures: vec![None; corpus.targets.len()],
             own: Vec::new(),
             chosen: FxHashMap::default(),
             kinds: [[[0.0; _]; _]; _],
@@ -77,11 +82,17 @@ impl Index {
         let kept: Vec<(u32, &Record)> =
             (0..).zip(&corpus.stored.records).filter(|own| keep(own.0 as usize)).collect();
         let weight = |records: &[(u32, &Record)]| -> f32 {
-            records.iter().map(|own| if own.1.is_own { OWN_WEIGHT } else { 1.0 }).sum()
+            records
+                .iter()
+                .map(|own| {
+                    corpus.weights[own.0 as usize]
+                        * if own.1.method == Method::Solution { SOL_GEL } else { 1.0 }
+                })
+                .sum()
         };
         for records in kept.chunk_by(|a, b| a.1.target == b.1.target) {
             let (target, start) = (records[0].1.target, index.usages.len() as u32);
-            let damping = weight(records).powf(super::knob("DAMP", 0.5));
+            let damping = (records.len() as f32).powf(0.5);
             for same in records.chunk_by(|a, b| a.1.precursors == b.1.precursors) {
                 let usage = Usage {
                     records: same.iter().map(|own| own.0).collect(),
@@ -92,6 +103,11 @@ impl Index {
                 index.usages.push(usage);
             }
             index.spans[target as usize] = start..index.usages.len() as u32;
+            let fired = records.iter().filter(|own| own.1.method == Method::SolidState);
+            let fired = fired.filter_map(|own| Some(scaled(own.1.celsius?.into())));
+            let count = fired.clone().count();
+            index.temperatures[target as usize] =
+                (count > 0).then(|| fired.sum::<f32>() / count as f32);
             index.own.extend(records.iter().any(|own| own.1.is_own).then_some(target));
             for slot in
                 corpus.targets[target as usize].slots.iter().filter(|slot| slot.weight > 0.0)

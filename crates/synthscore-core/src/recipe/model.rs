@@ -76,7 +76,7 @@ impl Fitted {
     pub fn rank(&self, near: &Neighbourhood, shelf: &Shelf) -> Vec<(Candidate, f32)> {
         let shortlist = Shortlist::new(near, shelf);
         let (mut batch, rankers) = (Batch::default(), &self.networks.rankers);
-        shortlist.push_to(&mut batch, near.target);
+        shortlist.push_to(&mut batch, near.target, shelf.method());
         let mut chances = vec![0.0; batch.len()];
         for ranker in rankers {
             let pass = ranker.forward(&batch);
@@ -103,7 +103,7 @@ fn favour_notebook(near: &Neighbourhood, ranked: &mut [(Candidate, f32)]) {
     let is_own = |candidate: &Candidate| near.own.iter().any(|own| own.agrees(&candidate.sources));
     let of_own: f32 = ranked.iter().filter(|own| is_own(&own.0)).map(|own| own.1).sum();
     if let Some(example) = near.own.first().filter(|_| of_own > 0.0) {
-        let share = OWN_SHARE * example.neighbour.similarity.powi(4);
+        let share = OWN_SHARE * example.neighbour.similarity.powi(8);
         for (candidate, chance) in ranked {
             *chance *= 1.0 - share + if is_own(candidate) { share / of_own } else { 0.0 };
         }

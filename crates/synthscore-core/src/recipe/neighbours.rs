@@ -5,9 +5,19 @@ use synthscore_chem::element::Element;
 use super::{
     corpus::{Assignment, Corpus, Id},
     index::{Index, Usage},
-    knob,
     target::{MAX_ELEMENTS, Target},
 };
+
+/// The neighbours that vote on each element.
+const VOTERS: usize = 40;
+/// How fast a neighbour's say falls with its distance, in a broad vote and in a sharp one.
+const SHARPNESS: [f32; 2] = [10.0, 45.0];
+/// The share of the similarity that comes from families of elements, and not from the elements.
+const BY_FAMILY: f32 = 0.45;
+/// What is left of the similarity to a target of another class.
+const OTHER_CLASS: f32 = 0.6;
+/// What a difference in the share of oxygen costs in similarity.
+const OXYGEN_COST: f32 = 0.3;
 
 /// In place of a source: the neighbour lacks the element.
 pub const ABSENT: Id = Id::MAX - 1;
@@ -25,8 +35,7 @@ pub struct Neighbour {
 impl Neighbour {
     /// Its say in a broad vote, and in a sharp one that only near relatives sway.
     pub fn weights(self) -> [f32; 2] {
-        [knob("B1", 8.0), knob("B2", 30.0)]
-            .map(|sharpness| (sharpness * (self.similarity - 1.0)).exp())
+        SHARPNESS.map(|sharpness| (sharpness * (self.similarity - 1.0)).exp())
     }
 }
 
@@ -78,35 +87,40 @@ fn keep_nearest(neighbours: &mut Vec<Neighbour>, most: usize) {
 
 impl<'a> Neighbourhood<'a> {
     pub fn new(corpus: &'a Corpus, index: &'a Index, target: &'a Target) -> Self {
-        let most = knob("K", 32.0) as usize;
         let mut cosines = vec![0.0f32; corpus.targets.len()];
+
+        for (column, weight) in
+            corpus.families.iter().zip(target.families()).filter(|own| own.1 > 0.0)
+        {
+            cosines.iter_mut().zip(column).for_each(|(sum, own)| *sum += BY_FAMILY * weight * own);
+        }
         for slot in &target.slots {
             for &(other, weight) in &index.postings[slot.element.index()] {
-                cosines[other as usize] += slot.weight * weight;
+                cosines[other as usize] += (1.0 - BY_FAMILY) * slot.weight * weight;
             }
         }
         let oxygen = target.oxygen_share();
-        let (other_class, oxygen_cost) = (knob("CLS", 0.6), knob("OX", 0.3));
+
         let neighbour = |other: u32| {
             let (class, own_oxygen) = index.outlines[other as usize];
-            let kinship = if class == target.class { 1.0 } else { other_class };
+            let kinship = if class == target.class { 1.0 } else { OTHER_CLASS };
             let similarity =
-                kinship * cosines[other as usize] - oxygen_cost * (oxygen - own_oxygen).abs();
+                kinship * cosines[other as usize] - OXYGEN_COST * (oxygen - own_oxygen).abs();
             Neighbour { target: other, similarity }
         };
         let nearest_with = |element: Element| {
-            let (mut nearest, mut floor) = (Vec::with_capacity(3 * most), f32::MIN);
+            let (mut nearest, mut floor) = (Vec::with_capacity(3 * VOTERS), f32::MIN);
             for &(other, _) in &index.postings[element.index()] {
                 // The similarity is at most the cosine, which rules out nearly all at a glance.
                 if cosines[other as usize] > floor {
                     nearest.extend(Some(neighbour(other)).filter(|own| own.similarity > floor));
-                    if nearest.len() == 3 * most {
-                        keep_nearest(&mut nearest, most);
-                        floor = nearest[most - 1].similarity;
+                    if nearest.len() == 3 * VOTERS {
+                        keep_nearest(&mut nearest, VOTERS);
+                        floor = nearest[VOTERS - 1].similarity;
                     }
                 }
             }
-            keep_nearest(&mut nearest, most);
+            keep_nearest(&mut nearest, VOTERS);
             nearest
         };
         let mut by_slot: Vec<_> =
@@ -114,7 +128,7 @@ impl<'a> Neighbourhood<'a> {
         let mut overall = by_slot.concat();
         keep_nearest(&mut overall, usize::MAX);
         overall.dedup_by_key(|own| own.target);
-        overall.truncate(most);
+        overall.truncate(VOTERS);
         if let Some(at) = target.slots.iter().position(|slot| slot.element == Element::O) {
             by_slot[at].clone_from(&overall);
         }

@@ -15,9 +15,10 @@ use super::{
     model::Fitted,
     neighbours::Neighbourhood,
     precedents::precedents,
+    precursor::Kind,
     reaction::Reaction,
     shelf::Shelf,
-    target::{MAX_ELEMENTS, Target, VOLATILE, molar_mass},
+    target::{Class, MAX_ELEMENTS, Target, VOLATILE, molar_mass},
 };
 use crate::scoring::{
     isolated,
@@ -26,12 +27,12 @@ use crate::scoring::{
 
 const DEFAULT_TOP_K: usize = 5;
 const GRAMS: std::ops::RangeInclusive<f64> = 1e-6..=1e6;
-/// Below this similarity to the nearest target on record, the first recipe is mostly wrong.
-const FAMILIAR: f32 = 0.7;
+/// Below this similarity to the nearest target on record, the first set is wrong half the time.
+const FAMILIAR: f32 = 0.8;
 /// An element with fewer votes than this in the target's class has next to no precedent there.
 const FEWEST_VOTES: f32 = 2.0;
-/// A compound that this many syntheses start from is one that labs buy.
-const COMMON_USES: f32 = 20.0;
+/// A simple compound with this many votes as a source is one that labs buy.
+const COMMON_USES: f32 = 3.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -45,7 +46,7 @@ pub struct RecipeOptions {
     /// Precursors not to use, nor their hydrates
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exclude: Option<Vec<String>>,
-    /// Only recipes of this method
+    /// Only recipes of this method. By default any, ranked as in papers on solid-state synthesis
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<Method>,
     /// The id of a recipe model; by default the built-in one, `recipe`
@@ -115,12 +116,6 @@ impl<'a> Planner<'a> {
             && text.starts_with(char::is_alphabetic);
         let formula =
             if is_plain && target.multiple().0 != 1.0 { text.to_owned() } else { target.formula() };
-        for warning in warnings.iter_mut().filter(|warning| warning.code == "dopant_ignored") {
-            let detail = format!(
-                "These recipes are for {formula} alone. To weigh a dopant, write it on its site, as in Y1.9Eu0.1O3."
-            );
-            warning.detail = detail.into();
-        }
         let recipes = isolated(|| self.recipes(&target, (1.0, &formula), top_k, &mut warnings))?;
         Ok(Plan {
             formula,
@@ -164,10 +159,11 @@ impl<'a> Planner<'a> {
                 return Err(InputError::new(InputCode::LimitExceeded, detail));
             }
         }
-        if target.elements.is_subset(VOLATILE)
-            && target.elements.intersects(const { synthscore_chem::element::Elements::of("H O") })
-        {
+        if target.is_organic() || target.elements.is_subset(VOLATILE) {
             return Err(no_recipe(format!("{name} is not an inorganic solid that firing makes.")));
+        }
+        if warnings.iter().any(|warning| warning.code == "dopant_ignored") {
+            return Err(no_recipe("A dopant can be weighed only with its site and its amount. Write them in the formula, as in Y1.9Eu0.1O3.".into()));
         }
         let near = Neighbourhood::new(&self.fitted.corpus, &self.fitted.index, target);
         let ranked = self.fitted.rank(&near, &self.shelf);
@@ -182,10 +178,12 @@ impl<'a> Planner<'a> {
             return Err(no_recipe(self.why_none(target, name)));
         }
         warnings.extend(domain_warning(&near));
-        let mut same = self.shelf.sources(near.corpus, target.slots[0].element);
-        if same.any(|id| {
-            near.index.uses_of(id) >= COMMON_USES && self.shelf.compound(near.corpus, id).is(target)
-        }) {
+        let is_bought = |id| {
+            let compound = self.shelf.compound(near.corpus, id);
+            let is_usual = near.index.uses_of(id) >= COMMON_USES || target.class == Class::Halide;
+            compound.kind != Kind::Complex && is_usual && compound.is(target)
+        };
+        if self.shelf.sources(near.corpus, target.slots[0].element).any(is_bought) {
             let detail = format!("{name} is itself a usual precursor, which most labs buy.");
             warnings.push(Warning::new("common_precursor", detail));
         }
@@ -204,7 +202,8 @@ impl<'a> Planner<'a> {
         let mut ids = candidate.set.clone();
         ids.sort_by_key(|id| candidate.sources.iter().position(|source| source == id));
         let bottles: Vec<_> = ids.iter().map(|&id| self.shelf.bottle(corpus, id)).collect();
-        let (temperature, atmosphere) = self.fitted.networks.conditions.predict(near, candidate);
+        let (temperature, atmosphere) =
+            self.fitted.networks.conditions.predict(near, candidate, self.shelf.method());
         let reaction = Reaction::balance(target, &bottles)?.under(atmosphere, &bottles);
         let precursors: Vec<_> = ids
             .iter()
@@ -271,11 +270,8 @@ fn domain_warning(near: &Neighbourhood) -> Option<Warning> {
     };
     let rare = target.slots.iter().find(|slot| votes(slot.element) < FEWEST_VOTES);
     let is_wet = target.class.is_oxide() && target.amount(Element::H) > 0.1 * target.atoms;
-    let is_organic = target.elements.contains(Element::C) && target.elements.contains(Element::H);
     let cause = match rare {
-        _ if is_wet || is_organic => {
-            "Hydrates, hydroxides and organic compounds are not made by firing".into()
-        }
+        _ if is_wet => "Hydrates and hydroxides are seldom made by firing".into(),
         Some(slot) => {
             format!("Hardly any compound of this kind with {} is on record", slot.element)
         }

@@ -147,7 +147,14 @@ impl Precursor {
         // Ammonia and ammonium halides can take oxygen away; sulfur and metals cannot.
         let bears_oxygen =
             !matches!(target.class, Class::Chalcogenide | Class::Hydride | Class::Metallic);
-        self.elements.without(VOLATILE).is_subset(target.elements)
+        // A nitride or a carbide does not give up its anion as a salt does. A hydride does, to a metal.
+        let stays = match (self.kind, target.class) {
+            (Kind::Binary, Class::Metallic) => self.elements.without(const { Elements::of("H") }),
+            (Kind::Binary, _) => self.elements,
+            _ if !self.elements.contains(Element::O) && self.ammonium == 0.0 => self.elements,
+            _ => self.elements.without(VOLATILE),
+        };
+        stays.is_subset(target.elements)
             && (bears_oxygen || !self.elements.contains(Element::O))
             && !self.is(target)
     }

@@ -5,7 +5,7 @@ use synthscore_chem::element::Element;
 
 use super::{
     answer::{Atmosphere, significant},
-    precursor::Precursor,
+    precursor::{Kind, Precursor},
     target::{Class, MAX_ELEMENTS, Target, VOLATILE},
 };
 
@@ -20,6 +20,8 @@ const STRAY_OXYGEN: f64 = 0.015;
 pub struct Gases {
     pub co2: f64,
     pub co: f64,
+    /// No gas, but what is left of organic salts without air.
+    pub carbon: f64,
     pub nh3: f64,
     pub no2: f64,
     pub n2: f64,
@@ -152,30 +154,43 @@ impl Reaction {
         gases.o2 = denoised(oxygen - gases.h2o) / 2.0;
         let oxygen_is_sound = match target.class {
             _ if is_oxide => true,
-            Class::MixedAnion => 2.0 * gases.o2.abs() <= stray,
+            Class::MixedAnion => (-stray..=2.0 * stray).contains(&(2.0 * gases.o2)),
             _ => (0.0..=stray).contains(&(2.0 * gases.o2)),
         };
         // No furnace makes a nitrate out of nitrogen, or a carbide out of carbon dioxide.
         let uptake_is_sound =
             if is_oxide { nitrogen >= 0.0 || !needs_nitrate(target) } else { carbon >= 0.0 };
-        (oxygen_is_sound && uptake_is_sound).then_some(gases)
+        // Nobody heats a metal with an ammonium salt.
+        let is_fuming = gases.nh3 > 0.0 && gases.h2 > 0.0 && target.class == Class::Halide;
+        (oxygen_is_sound && uptake_is_sound && !is_fuming).then_some(gases)
     }
 
     /// The oxygen atoms that the metals give up, or take up if negative. Burning organic matter
     /// hides that.
     pub fn reduction(&self, precursors: &[&Precursor]) -> Option<f64> {
-        let is_fuel = |precursor: &&Precursor| precursor.kind == super::precursor::Kind::Organic;
+        let is_fuel = |precursor: &&Precursor| precursor.kind == Kind::Organic;
         let from_anions = self.total(precursors, |own| own.nitrate / 2.0 - own.oxalate);
         (!precursors.iter().any(is_fuel)).then_some(2.0 * self.gases.o2 - from_anions)
     }
 
-    /// Without air, oxalates leave carbon monoxide unburnt; and hydrogen takes oxygen as water.
+    /// Without air nothing burns: oxalates leave carbon monoxide, and organic salts carbon.
+    /// Hydrogen takes oxygen away as water.
     pub fn under(mut self, atmosphere: Atmosphere, precursors: &[&Precursor]) -> Self {
         let oxalate = self.total(precursors, |own| own.oxalate);
+        let organic = self
+            .total(precursors, |own| f64::from(own.kind == Kind::Organic) * own.amount(Element::C));
         let gases = &mut self.gases;
         if !matches!(atmosphere, Atmosphere::Air | Atmosphere::O2) {
-            gases.co = oxalate.min(gases.co2).min(-2.0 * gases.o2).max(0.0);
-            (gases.co2, gases.o2) = (gases.co2 - gases.co, gases.o2 + gases.co / 2.0);
+            // Each takes back up to `most` moles of a burnt gas, which spares this much O2 a mole.
+            let mut unburn = |burnt: &mut f64, most: f64, spared: f64| {
+                let moles = most.min(*burnt).min(-gases.o2 / spared).max(0.0);
+                (*burnt, gases.o2) = (*burnt - moles, gases.o2 + spared * moles);
+                moles
+            };
+            gases.co = unburn(&mut gases.co2, oxalate, 0.5);
+            gases.carbon = unburn(&mut gases.co2, organic, 1.0);
+            gases.co += unburn(&mut gases.co2, f64::MAX, 0.5);
+            gases.h2 += unburn(&mut gases.h2o, f64::MAX, 0.5);
         }
         if atmosphere == Atmosphere::Reducing && gases.o2 > 0.0 {
             (gases.h2, gases.h2o) = (gases.h2 - 2.0 * gases.o2, gases.h2o + 2.0 * gases.o2);
@@ -184,14 +199,15 @@ impl Reaction {
         self
     }
 
-    /// As in `BaCO3 + TiO2 → BaTiO3 + CO2`. `product` is the target's moles and formula.
+    /// As in `BaCO3 + TiO2 → BaTiO3 + CO2`. The target is so many units of `product`, and
+    /// the equation is for one.
     pub fn equation(&self, precursors: &[&Precursor], product: (f64, &str)) -> String {
-        let Gases { co2, co, nh3, no2, n2, h2o, h2, o2 } = self.gases;
-        let names = ["CO2", "CO", "NH3", "NO2", "N2", "H2O", "H2", "O2"];
-        let gases = [co2, co, nh3, no2, n2, h2o, h2, o2].into_iter().zip(names);
+        let Gases { carbon, co2, co, nh3, no2, n2, h2o, h2, o2 } = self.gases;
+        let names = ["C", "CO2", "CO", "NH3", "NO2", "N2", "H2O", "H2", "O2"];
+        let gases = [carbon, co2, co, nh3, no2, n2, h2o, h2, o2].into_iter().zip(names);
         let least = NOISE * self.moles.iter().sum::<f64>();
         let side = |terms: &mut dyn Iterator<Item = (f64, &str)>| {
-            let term = |(moles, formula): (f64, &str)| match significant(moles, 6) {
+            let term = |(moles, formula): (f64, &str)| match significant(moles / product.0, 6) {
                 1.0 => formula.to_owned(),
                 moles => format!("{moles} {formula}"),
             };

@@ -40,8 +40,12 @@ fn read(option: &str, formulas: &[String]) -> Result<Vec<Precursor>, InputError>
 }
 
 impl Shelf {
+    pub fn of_method(method: Option<Method>) -> Self {
+        Self { method, ..Self::default() }
+    }
+
     pub fn new(corpus: &Corpus, options: &RecipeOptions) -> Result<Self, InputError> {
-        let mut shelf = Self { method: options.method, ..Self::default() };
+        let mut shelf = Self::of_method(options.method);
         let excluded = read("exclude", options.exclude.as_deref().unwrap_or_default())?;
         let mut barred = Compounds::default();
         for bottle in &excluded {
@@ -94,6 +98,11 @@ impl Shelf {
     pub fn has(&self, id: Id) -> bool {
         !self.excluded.contains(&id)
             && self.bottles.as_ref().is_none_or(|bottles| bottles.contains_key(&id))
+    }
+
+    /// The method of the papers that the recipes follow.
+    pub fn method(&self) -> Method {
+        self.method.unwrap_or_default()
     }
 
     pub fn allows(&self, route: Route) -> bool {

@@ -9,6 +9,7 @@ use synthscore_chem::{
 };
 
 use super::answer::significant;
+use crate::scoring::composition::elements::{FAMILIES, family};
 
 /// The most elements that a target can have.
 pub const MAX_ELEMENTS: usize = 16;
@@ -18,6 +19,9 @@ pub const VOLATILE: Elements = Elements::of("H C N O");
 const OXOANION_FORMERS: Elements = Elements::of("C N P As Sb S Se Te");
 /// With less than this share of the oxygen that its elements would bind, a compound is no oxide.
 const SATURATED: f64 = 0.8;
+
+/// What even a trace of an element weighs in a comparison, since it has a source too.
+const TRACE: f32 = 0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
@@ -129,9 +133,8 @@ impl Target {
         let others = (atoms - amount(&composition, Element::O)).max(f64::MIN_POSITIVE);
         let slot = |&(element, amount): &(Element, f64)| {
             let share = (amount / others) as f32;
-            // Even a trace counts for something, since it has a source too.
-            let weight =
-                if element == Element::O { 0.0 } else { share.sqrt() + super::knob("TRACE", 0.15) };
+
+            let weight = if element == Element::O { 0.0 } else { share.sqrt() + TRACE };
             Slot { element, share, weight }
         };
         // An oxide's hydrogen comes and goes as water.
@@ -148,6 +151,22 @@ impl Target {
 
     pub fn amount(&self, element: Element) -> f64 {
         amount(&self.composition, element)
+    }
+
+    /// With carbon and hydrogen, but too little oxygen for a basic carbonate.
+    pub fn is_organic(&self) -> bool {
+        let carbon = self.amount(Element::C);
+        carbon > 0.0 && self.amount(Element::H) > 0.0 && self.amount(Element::O) < 3.0 * carbon
+    }
+
+    /// The unit vector by which targets are compared when like elements count as one.
+    pub fn families(&self) -> [f32; FAMILIES] {
+        let mut shares = [0.0; FAMILIES];
+        for slot in self.slots.iter().filter(|slot| slot.element != Element::O) {
+            shares[family(slot.element)] += slot.share;
+        }
+        let total = shares.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        shares.map(|share| (share / total).sqrt())
     }
 
     pub fn oxygen_share(&self) -> f32 {

@@ -8,7 +8,6 @@ use synthscore_chem::element::Element;
 use super::{
     corpus::{Assignment, CARRIED, Id, Route},
     index::{CONTEXTS, Counts, context},
-    knob,
     neighbours::Neighbourhood,
     precursor::Kind,
     shelf::Shelf,
@@ -19,9 +18,9 @@ pub const LEVELS: usize = 3;
 pub const SHARP: usize = LEVELS - 1;
 
 /// How many votes the level before is worth.
-fn smoothing(level: usize) -> f32 {
-    [knob("A0", 2.0), knob("A1", 0.2), knob("A2", 0.1)][level]
-}
+const SMOOTHING: [f32; LEVELS] = [2.0, 0.5, 0.3];
+/// The share that it keeps however many votes there are, since neighbours may all be one paper's.
+const KEPT: f32 = 0.2;
 
 pub struct Source {
     pub id: Id,
@@ -45,8 +44,8 @@ impl Votes {
         }
         let mut before = [1.0 / Route::COUNT as f32; Route::COUNT];
         for (level, votes) in routes.iter_mut().enumerate() {
-            let total = votes.iter().sum::<f32>() + smoothing(level);
-            before = std::array::from_fn(|at| (votes[at] + smoothing(level) * before[at]) / total);
+            let total = votes.iter().sum::<f32>() + SMOOTHING[level];
+            before = std::array::from_fn(|at| (votes[at] + SMOOTHING[level] * before[at]) / total);
             *votes = before;
         }
         Self {
@@ -109,15 +108,17 @@ fn sources(near: &Neighbourhood, shelf: &Shelf, slot: usize) -> Vec<Source> {
         }
     }
     let mut before = by_kind(near, shelf, element, &sources);
-    for level in 0..LEVELS {
-        let smoothing = smoothing(level);
+    for (level, smoothing) in SMOOTHING.into_iter().enumerate() {
+        let kept = if level == 0 { 0.0 } else { KEPT };
         let mut totals = [smoothing; CONTEXTS];
         for source in &sources {
             totals.iter_mut().zip(source.chances[level]).for_each(|(total, votes)| *total += votes);
         }
         for (source, before) in sources.iter_mut().zip(&mut before) {
             let votes = source.chances[level];
-            *before = std::array::from_fn(|at| (votes[at] + smoothing * before[at]) / totals[at]);
+            *before = std::array::from_fn(|at| {
+                (1.0 - kept) * (votes[at] + smoothing * before[at]) / totals[at] + kept * before[at]
+            });
             source.chances[level] = *before;
         }
     }

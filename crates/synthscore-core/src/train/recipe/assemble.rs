@@ -8,7 +8,7 @@ use synthscore_chem::formula;
 
 use super::data::Published;
 use crate::recipe::{
-    Atmosphere,
+    Atmosphere, Method,
     corpus::{Id, Record, Stored},
     precursor::Precursor,
 };
@@ -22,6 +22,7 @@ pub struct Entry {
     pub hours: Option<f64>,
     pub atmosphere: Option<Atmosphere>,
     pub doi: Option<String>,
+    pub method: Method,
     pub is_own: bool,
 }
 
@@ -34,6 +35,7 @@ impl Entry {
             hours: row.hours,
             atmosphere: row.atmosphere,
             doi: row.doi.clone(),
+            method: row.method,
             is_own: false,
         }
     }
@@ -66,10 +68,12 @@ impl Collection {
                     stored.targets.len() as u32 - 1
                 });
             // Without a DOI, the rows of one target count as one paper.
-            let paper = *papers.entry(entry.doi.as_deref().ok_or(target)).or_insert_with(|| {
-                stored.papers.push(entry.doi.clone());
-                stored.papers.len() as u32 - 1
-            });
+            let paper = *papers
+                .entry(entry.doi.as_deref().map(str::to_lowercase).ok_or(target))
+                .or_insert_with(|| {
+                    stored.papers.push(entry.doi.clone());
+                    stored.papers.len() as u32 - 1
+                });
             let mut precursors: Vec<_> =
                 entry.precursors.iter().map(|own| ids[own.as_str()]).collect();
             precursors.sort_unstable();
@@ -80,10 +84,15 @@ impl Collection {
                 hours: entry.hours.map(|hours| hours as f32),
                 atmosphere: entry.atmosphere,
                 paper,
+                method: entry.method,
                 is_own: entry.is_own,
             });
         }
-        stored.records.sort_by(|a, b| (a.target, &a.precursors).cmp(&(b.target, &b.precursors)));
+        stored.records.sort_by(|a, b| {
+            (a.target, &a.precursors, a.paper).cmp(&(b.target, &b.precursors, b.paper))
+        });
+        // Some papers were mined twice, under DOIs that differ in case.
+        stored.records.dedup_by(|a, b| a == b && stored.papers[a.paper as usize].is_some());
         Ok(Stored { precursors: self.precursors, ..stored })
     }
 }

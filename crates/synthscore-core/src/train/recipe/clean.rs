@@ -23,15 +23,15 @@ use crate::recipe::{
     target::{MAX_ELEMENTS, Target, VOLATILE},
 };
 
-/// A precursor of fewer papers must also be listed as made.
-const TRUSTED_PAPERS: usize = 5;
 /// A lower temperature is that of drying, and a higher one is a misreading, in °C.
-const FIRING: std::ops::RangeInclusive<f64> = 300.0..=2200.0;
-/// What the miner made of a name or a misprint often enough to pass for a compound.
+pub const FIRING: std::ops::RangeInclusive<f64> = 300.0..=2200.0;
+/// What the miner made of a name or a misprint, and the fuming liquids that are no powders.
 #[rustfmt::skip]
 const MISREADINGS: &[&str] = &[
     "Mn2O7", "MnO3", "Nb2O3", "Ta2O3", "Mo2O3", "W2O3", "Re2O3", "NiO2", "CuO2", "Cu2O3", "Fe2O4",
     "Li2O3", "Na2O3", "BaO3", "TiO3", "ZrO", "BaCo3", "CaCo3", "SrCo3", "LiMnO4", "C4Mg4O2H2MgO2",
+    "Ca2PO4", "Ti(NO3)4", "Nb(NO3)5", "Cr(CH3COO)6", "SiAlON", "Y2O3ZrO2", "Fe2CO3", "CS2",
+    "HClO4", "Fe(CO)5", "Fe2(CO)9", "Zr(NO)4", "Fe(NO)3", "Yb(NO)3", "Eu(NO4)3", "V(CH3COCHCOCH3)5",
 ];
 
 /// For each spelling, the precursor that it stands for. Junk has none.
@@ -56,9 +56,16 @@ fn is_compound(precursor: &Precursor, papers: usize, is_known: &dyn Fn(&Reduced)
     // The charges of FeAs and MoS2 tell nothing.
     let is_neutral = is_known && precursor.kind == Kind::Binary
         || charge_balance(&reduced).balanced != Some(false);
-    is_neutral
-        && (is_known || papers >= TRUSTED_PAPERS)
-        && !MISREADINGS.contains(&&*precursor.formula)
+    let fewest_papers = match precursor.kind {
+        Kind::Element => 1,
+        // What one or two papers made for themselves is in nobody else's cupboard.
+        _ if is_known && precursor.elements.without(VOLATILE).are_several() => 3,
+        Kind::Oxide | Kind::Binary if is_known => 2,
+        _ if is_known => 1,
+        Kind::Nitrate | Kind::Organic | Kind::Ammonium => 3,
+        _ => 5,
+    };
+    is_neutral && papers >= fewest_papers && !MISREADINGS.contains(&&*precursor.formula)
 }
 
 impl<'a> Vocabulary<'a> {
@@ -74,6 +81,8 @@ impl<'a> Vocabulary<'a> {
         spellings.sort_by_key(|own| Reverse(own.1));
         let mut vocabulary = Self { precursors: Vec::new(), meanings: FxHashMap::default() };
         let (mut compounds, mut salts) = (Compounds::default(), FxHashMap::default());
+        let reagents = reagents::standard(is_known);
+        let standard: FxHashSet<_> = reagents.iter().map(|own| own.composition.reduced()).collect();
         for (text, papers) in spellings {
             let Ok(precursor) = Precursor::parse(if text == "I" { "I2" } else { text }) else {
                 continue;
@@ -82,7 +91,8 @@ impl<'a> Vocabulary<'a> {
             // So does the commonest salt of a metal: the miner guessed the charge from the name.
             let same = compounds.named_by(&precursor).map(usize::from);
             let meaning = same.or_else(|| salts.get(&salt(&precursor)?).copied()).or_else(|| {
-                let is_sound = !precursor.is_gas() && is_compound(&precursor, papers, is_known);
+                let is_sound = standard.contains(&precursor.composition.reduced())
+                    || !precursor.is_gas() && is_compound(&precursor, papers, is_known);
                 let id = is_sound.then_some(vocabulary.precursors.len())?;
                 compounds.insert(&precursor, id as Id);
                 salts.extend(salt(&precursor).map(|salt| (salt, id)));
@@ -91,8 +101,10 @@ impl<'a> Vocabulary<'a> {
             });
             vocabulary.meanings.extend(meaning.map(|meaning| (text, meaning)));
         }
-        let reagents = reagents::standard(is_known).into_iter();
-        vocabulary.precursors.extend(reagents.filter(|own| compounds.exact(own).is_none()));
+
+        vocabulary
+            .precursors
+            .extend(reagents.into_iter().filter(|own| compounds.exact(own).is_none()));
         vocabulary
     }
 
@@ -135,17 +147,6 @@ pub fn sources<'a>(
 pub fn clean(rows: &[&Published], is_known: &dyn Fn(&Reduced) -> bool) -> Collection {
     let vocabulary = Vocabulary::new(rows, is_known);
     let entries: Vec<_> = rows.iter().filter_map(|row| vocabulary.entry(row)).collect();
-    if crate::recipe::knob("DUMP", 0.0) > 0.0 {
-        eprintln!("kept {} of {}", entries.len(), rows.len());
-        rows.iter()
-            .filter(|row| vocabulary.entry(row).is_none())
-            .step_by(15)
-            .for_each(|row| eprintln!("drop {} <- {}", row.target, row.precursors.join(";")));
-        eprintln!(
-            "{}",
-            vocabulary.precursors.iter().map(|p| &*p.formula).collect::<Vec<_>>().join(" ")
-        );
-    }
     let with_hydrate = |own: Precursor| {
         let hydrate = reagents::hydrate(&own);
         (own.formula, hydrate)

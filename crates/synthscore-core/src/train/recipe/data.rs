@@ -3,7 +3,10 @@
 use anyhow::Context;
 use serde::{Deserialize, de::DeserializeOwned};
 
-use crate::{recipe::Atmosphere, train::TrainOptions};
+use crate::{
+    recipe::{Atmosphere, Method},
+    train::TrainOptions,
+};
 
 /// A synthesis as its source gives it, errors and all.
 #[derive(Clone, Debug, Default)]
@@ -14,7 +17,7 @@ pub struct Published {
     pub hours: Option<f64>,
     pub atmosphere: Option<Atmosphere>,
     pub doi: Option<String>,
-    pub is_solid_state: bool,
+    pub method: Method,
     /// The test that it is set aside for; 0 for none.
     pub fold: u8,
 }
@@ -64,30 +67,10 @@ pub fn recipes(options: &TrainOptions) -> anyhow::Result<Vec<Published>> {
         hours: line.hours,
         atmosphere: atmosphere(&line.atmosphere),
         doi: Some(line.doi),
-        is_solid_state: line.method == "solid-state",
+        method: if line.method == "sol-gel" { Method::Solution } else { Method::SolidState },
         fold: (line.split == "test").into(),
     };
-    let mut rows: Vec<_> = table(options, "recipes.csv")?.into_iter().map(row).collect();
-    let val = crate::recipe::knob("VAL", 0.0);
-    if val > 0.0 {
-        rows.retain(|row| {
-            row.fold == 0
-                && (val < 2.0 || row.is_solid_state && super::examples::fold(&row.doi, 77, 5) < 2)
-        });
-        for row in &mut rows {
-            let Ok(p) = synthscore_chem::formula::parse(&row.target) else { continue };
-            let p = p.composition.reduced();
-            row.fold = u8::from(if val < 2.0 {
-                super::examples::fold(p.elements(), 99, 6) == 0
-            } else {
-                super::examples::fold(&p, 99, 5) == 0
-            });
-            if val >= 2.0 {
-                (row.doi, row.celsius, row.atmosphere) = (None, None, None);
-            }
-        }
-    }
-    Ok(rows)
+    Ok(table(options, "recipes.csv")?.into_iter().map(row).collect())
 }
 
 pub fn benchmark(options: &TrainOptions) -> anyhow::Result<Vec<Published>> {

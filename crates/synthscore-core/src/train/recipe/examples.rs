@@ -10,20 +10,21 @@ use rustc_hash::FxBuildHasher;
 use crate::{
     ml::network::Batch,
     recipe::{
+        Method,
         candidates::{Candidate, Shortlist},
         conditions::{ATMOSPHERES, Inputs, scaled},
         corpus::{Corpus, Record},
         index::Index,
-        knob,
         neighbours::Neighbourhood,
         shelf::Shelf,
     },
     train::compositions::{Random, run::Run},
 };
 
+/// There are this many folds by system, and then as many by paper.
 const FOLDS: u64 = 12;
-/// The folds by paper teach what to do with a known target, which takes fewer examples.
-const PAPER_FOLDS: u64 = 6;
+/// No target counts as more papers than this.
+const MOST_WEIGHT: f32 = 4.0;
 const TARGETS_A_BATCH: usize = 24;
 const RECORDS_A_BATCH: usize = 128;
 
@@ -47,6 +48,8 @@ pub struct Firing {
     pub temperature: Option<f32>,
     pub atmosphere: Option<usize>,
     pub weight: f32,
+    /// Its part in sizing the interval, where each solid-state target counts once.
+    pub share: f32,
 }
 
 #[derive(Default)]
@@ -58,9 +61,8 @@ pub struct Firings {
 #[derive(Default)]
 pub struct Examples {
     pub choices: Vec<Choices>,
-    pub firings: Vec<Firings>,
-    /// The firings of the systems that are kept for sizing the interval.
-    pub spare: Vec<Firings>,
+    /// For each fold of systems, its firings as seen without it, and without their papers.
+    pub firings: [[Vec<Firings>; 2]; FOLDS as usize],
 }
 
 impl Examples {
@@ -72,7 +74,7 @@ impl Examples {
         let systems: Vec<_> = records.iter().map(system).collect();
         let papers: Vec<_> =
             records.iter().map(|record| FOLDS + fold(record.paper, run.seed, FOLDS)).collect();
-        let folds = FOLDS + knob("PF", PAPER_FOLDS as f32) as u64;
+        let folds = 2 * FOLDS;
         run.progress.inc_length(folds);
         let of_fold = |fold: u64| {
             let folds = if fold < FOLDS { &systems } else { &papers };
@@ -86,12 +88,12 @@ impl Examples {
                 let own: Vec<_> = held.iter().map(|&at| &records[at]).collect();
                 let near =
                     Neighbourhood::new(corpus, &index, &corpus.targets[own[0].target as usize]);
-                examples.add_choices(&near, &own);
-                match systems[held[0]] {
-                    0 if fold == 0 => add_firings(&mut examples.spare, &near, &own),
-                    0 => {}
-                    _ => add_firings(&mut examples.firings, &near, &own),
-                }
+                let weight =
+                    held.iter().map(|&at| corpus.weights[at]).sum::<f32>().min(MOST_WEIGHT);
+                examples.add_choices(&near, &own, weight);
+                let firings =
+                    &mut examples.firings[systems[held[0]] as usize][usize::from(fold >= FOLDS)];
+                add_firings(firings, &near, &own, weight);
             }
             run.progress.inc(1);
             examples
@@ -99,24 +101,32 @@ impl Examples {
         let mut all = Self::default();
         for part in (0..folds).into_par_iter().map(of_fold).collect::<Vec<_>>() {
             all.choices.extend(part.choices);
-            all.firings.extend(part.firings);
-            all.spare.extend(part.spare);
+            let batches =
+                all.firings.as_flattened_mut().iter_mut().zip(part.firings.into_iter().flatten());
+            batches.for_each(|(all, part)| all.extend(part));
         }
         all
     }
 
-    fn add_choices(&mut self, near: &Neighbourhood, records: &[&Record]) {
+    fn add_choices(&mut self, near: &Neighbourhood, records: &[&Record], weight: f32) {
         let shortlist = Shortlist::new(near, &Shelf::default());
         if shortlist.candidates.is_empty() {
             return;
         }
-        let choices = open(&mut self.choices, |last| last.targets.len() < TARGETS_A_BATCH);
-        shortlist.push_to(&mut choices.batch, near.target);
-        for candidate in &shortlist.candidates {
-            let used = records.iter().filter(|record| record.precursors[..] == candidate.set[..]);
-            choices.shares.push(used.count() as f32 / records.len() as f32);
+        for method in [Method::SolidState, Method::Solution] {
+            let records: Vec<_> = records.iter().filter(|record| record.method == method).collect();
+            if records.is_empty() {
+                continue;
+            }
+            let choices = open(&mut self.choices, |last| last.targets.len() < TARGETS_A_BATCH);
+            shortlist.push_to(&mut choices.batch, near.target, method);
+            for candidate in &shortlist.candidates {
+                let used =
+                    records.iter().filter(|record| record.precursors[..] == candidate.set[..]);
+                choices.shares.push(used.count() as f32 / records.len() as f32);
+            }
+            choices.targets.push((shortlist.candidates.len(), weight.powf(0.5)));
         }
-        choices.targets.push((shortlist.candidates.len(), (records.len() as f32).powf(0.25)));
     }
 }
 
@@ -128,14 +138,15 @@ fn open<T: Default>(batches: &mut Vec<T>, has_room: fn(&T) -> bool) -> &mut T {
     batches.last_mut().expect("there is one")
 }
 
-fn add_firings(batches: &mut Vec<Firings>, near: &Neighbourhood, records: &[&Record]) {
+fn add_firings(batches: &mut Vec<Firings>, near: &Neighbourhood, records: &[&Record], weight: f32) {
     // A target of hundreds of papers would fill whole batches.
     let sampled: Vec<_> = records.iter().step_by(records.len().div_ceil(16)).collect();
     for record in &sampled {
         let firing = Firing {
             temperature: record.celsius.map(|celsius| scaled(celsius.into())),
             atmosphere: ATMOSPHERES.iter().position(|&own| Some(own) == record.atmosphere),
-            weight: (sampled.len() as f32).sqrt().recip(),
+            weight: weight / sampled.len() as f32,
+            share: f32::from(record.method == Method::SolidState) / sampled.len() as f32,
         };
         if firing.temperature.is_none() && firing.atmosphere.is_none() {
             continue;
@@ -144,7 +155,7 @@ fn add_firings(batches: &mut Vec<Firings>, near: &Neighbourhood, records: &[&Rec
             Candidate::new(near, &Shelf::default(), record.precursors[..].into())
         {
             let last = open(batches, |last| last.firings.len() < RECORDS_A_BATCH);
-            Inputs::new(near, &candidate).push_to(&mut last.batch);
+            Inputs::new(near, &candidate, record.method).push_to(&mut last.batch);
             last.firings.push(firing);
         }
     }

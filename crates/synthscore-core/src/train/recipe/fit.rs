@@ -5,7 +5,7 @@ use rand::prelude::*;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::examples::{Choices, Examples, Firings};
+use super::examples::{Choices, Examples, Firing, Firings};
 use crate::{
     ml::network::{
         Activation::{Identity, Relu},
@@ -16,7 +16,6 @@ use crate::{
         candidates,
         conditions::{self, Conditions, QUANTILES},
         corpus::Corpus,
-        knob,
         model::{Fitted, Networks, softmax},
     },
     train::compositions::{Random, run::Run},
@@ -27,7 +26,7 @@ const COVERAGE: f32 = QUANTILES[2] - QUANTILES[0];
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Ensemble {
-    networks: u64,
+    networks: usize,
     widths: [usize; 2],
     epochs: usize,
     rate: f32,
@@ -45,20 +44,20 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             ranking: Ensemble {
-                networks: knob("RN", 1.0) as u64,
-                widths: [knob("RW", 64.0) as usize, 32],
-                epochs: knob("RE", 3.0) as usize,
-                rate: knob("RR", 4e-3),
-                weight_decay: knob("RWD", 0.1),
-                dropout: knob("RD", 0.0),
+                networks: 2,
+                widths: [64, 32],
+                epochs: 4,
+                rate: 4e-3,
+                weight_decay: 1.5,
+                dropout: 0.1,
             },
             firing: Ensemble {
-                networks: knob("FN", 2.0) as u64,
-                widths: [knob("FW", 128.0) as usize, 64],
-                epochs: knob("FE", 12.0) as usize,
-                rate: knob("FR", 3e-3),
-                weight_decay: knob("FWD", 0.1),
-                dropout: knob("FD", 0.1),
+                networks: 6,
+                widths: [128, 64],
+                epochs: 6,
+                rate: 3e-3,
+                weight_decay: 1.0,
+                dropout: 0.3,
             },
         }
     }
@@ -124,65 +123,65 @@ impl Lesson for Firings {
 }
 
 impl Ensemble {
-    fn fit<L: Lesson>(self, lessons: &[L], run: Run) -> Vec<Network> {
+    /// The ensemble's network with this number.
+    fn fit<L: Lesson>(self, number: usize, lessons: &[&L], run: Run) -> Network {
         let [dense, sparse, outputs] = L::SHAPE;
         let layers = [(self.widths[0], Relu), (self.widths[1], Relu), (outputs, Identity)];
         let step = Step { rate: self.rate, weight_decay: self.weight_decay, dropout: self.dropout };
-        let one = |number: u64| {
-            let rng = &mut Random::seed_from_u64(run.seed.wrapping_add(number));
-            let mut network = Network::random(dense, sparse, &layers, rng);
-            let (mut adam, mut queue) = (Adam::new(&network), Vec::<&L>::new());
-            for done in run.steps((self.epochs * lessons.len()) as f32) {
-                if queue.is_empty() {
-                    queue.extend(lessons);
-                    queue.shuffle(rng);
-                }
-                let Some(lesson) = queue.pop() else { break };
-                adam.learn(&mut network, lesson.batch(), step.scheduled(done), rng, |outputs| {
-                    lesson.gradient(outputs)
-                });
+        let rng = &mut Random::seed_from_u64(run.seed.wrapping_add(number as u64));
+        let mut network = Network::random(dense, sparse, &layers, rng);
+        let (mut adam, mut queue) = (Adam::new(&network), Vec::<&L>::new());
+        for done in run.steps((self.epochs * lessons.len()) as f32) {
+            if queue.is_empty() {
+                queue.extend(lessons);
+                queue.shuffle(rng);
             }
-            network
+            let Some(lesson) = queue.pop() else { break };
+            adam.learn(&mut network, lesson.batch(), step.scheduled(done), rng, |outputs| {
+                lesson.gradient(outputs)
+            });
+        }
+        network
+    }
+
+    /// Each network goes without one fold of systems, and the interval is sized on those.
+    fn fit_conditions(self, examples: &Examples, run: Run) -> Conditions {
+        let one = |number: usize| {
+            let others = examples.firings.iter().enumerate().filter(|own| own.0 != number);
+            let lessons: Vec<_> = others.flat_map(|own| own.1.iter().flatten()).collect();
+            Conditions { networks: vec![self.fit(number, &lessons, run)], stretch: 1.0 }
         };
-        (0..self.networks).into_par_iter().map(one).collect()
+        let singles: Vec<_> = (0..self.networks).into_par_iter().map(one).collect();
+        let unseen = singles.iter().zip(&examples.firings);
+        let unseen =
+            unseen.flat_map(|(single, [fold, _])| fold.iter().map(move |lesson| (single, lesson)));
+        let mut needs: Vec<_> =
+            unseen.flat_map(|(single, lesson)| stretches(single, lesson)).collect();
+        needs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Conditions {
+            stretch: conditions::quantile(&needs, COVERAGE).unwrap_or(1.0),
+            networks: singles.into_iter().flat_map(|single| single.networks).collect(),
+        }
     }
 }
 
-/// The stretch at which the interval holds its share of these temperatures.
-fn stretch(conditions: &Conditions, spare: &[Firings]) -> f32 {
-    let mut needs = Vec::new();
-    for lesson in spare {
-        for (outputs, firing) in conditions.outputs(&lesson.batch).into_iter().zip(&lesson.firings)
-        {
-            let [below, above] = conditions::margins(&outputs);
-            let miss = firing.temperature.map(|temperature| temperature - outputs[1]);
-            needs.extend(
-                miss.map(|miss| ((miss / above).max(-miss / below), firing.weight.powi(2))),
-            );
-        }
-    }
-    needs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut left = COVERAGE * needs.iter().map(|own| own.1).sum::<f32>();
-    let reached = needs.iter().find(|own| {
-        left -= own.1;
-        left <= 0.0
-    });
-    reached.map_or(1.0, |own| own.0)
+/// For each temperature, the stretch at which the interval would reach it, and its weight.
+fn stretches(conditions: &Conditions, lesson: &Firings) -> Vec<(f32, f32)> {
+    let stretch = |(outputs, firing): ([f32; conditions::OUTPUTS], &Firing)| {
+        let ([below, above], miss) =
+            (conditions::margins(&outputs), firing.temperature? - outputs[1]);
+        Some(((miss / above).max(-miss / below), firing.share))
+    };
+    conditions.outputs(&lesson.batch).into_iter().zip(&lesson.firings).filter_map(stretch).collect()
 }
 
 impl Settings {
     pub fn fit(self, corpus: Corpus, run: Run) -> Fitted {
-        let t = std::time::Instant::now();
         let examples = Examples::new(&corpus, run);
-        let t1 = t.elapsed();
-        let rankers = self.ranking.fit(&examples.choices, run);
-        let t2 = t.elapsed();
-        let mut conditions =
-            Conditions { networks: self.firing.fit(&examples.firings, run), stretch: 1.0 };
-        conditions.stretch = stretch(&conditions, &examples.spare);
-        if knob("VAL", 0.0) > 0.0 {
-            eprintln!("{t1:?} {t2:?} {:?} stretch {}", t.elapsed(), conditions.stretch);
-        }
+        let choices: Vec<_> = examples.choices.iter().collect();
+        let ranker = |number| self.ranking.fit(number, &choices, run);
+        let rankers = (0..self.ranking.networks).into_par_iter().map(ranker).collect();
+        let conditions = self.firing.fit_conditions(&examples, run);
         Fitted::new(corpus, Networks { rankers, conditions })
     }
 }

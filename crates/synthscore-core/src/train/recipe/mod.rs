@@ -22,7 +22,7 @@ use crate::{
     ml::card::Card,
     models,
     recipe::{
-        NOTICE,
+        Method, NOTICE,
         corpus::Corpus,
         model::{Fitted, VOTES_AND_NETWORKS},
     },
@@ -70,8 +70,12 @@ fn on_unseen_systems(
 ) -> anyhow::Result<Vec<(String, f64)>> {
     let fitted = fit_published(rows.iter().filter(|row| row.fold == 0), options)?;
     let tested = || rows.iter().filter(|row| row.fold != 0);
-    let solid_state = Tally::new(&fitted, tested().filter(|row| row.is_solid_state)).metrics("");
-    Ok([solid_state, Tally::new(&fitted, tested()).metrics("_with_sol_gel")].concat())
+    let solid_state =
+        Tally::new(&fitted, tested().filter(|row| row.method == Method::SolidState), None)
+            .metrics("");
+    let solution = tested().filter(|row| row.method == Method::Solution);
+    Ok([solid_state, Tally::new(&fitted, solution, Some(Method::Solution)).metrics("_sol_gel")]
+        .concat())
 }
 
 /// The bytes of a model file. From a lab's file, it also holds all that the built-in model does.
@@ -130,7 +134,7 @@ fn with_notebook(options: &TrainOptions) -> anyhow::Result<(Fitted, Vec<(String,
     let (tested, rest): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.fold == 1);
     let metrics = || match rows.len() < FEWEST_TESTED || tested.is_empty() {
         true => anyhow::Ok(Vec::new()),
-        false => Ok(Tally::new(&fit_on(rest)?, tested.into_iter()).metrics("")),
+        false => Ok(Tally::new(&fit_on(rest)?, tested.into_iter(), None).metrics("")),
     };
     let (metrics, fitted) = rayon::join(metrics, || fit_on(rows.iter().collect()));
     Ok((fitted?, metrics?))
@@ -145,13 +149,10 @@ pub fn evaluate(options: &TrainOptions) -> anyhow::Result<Vec<Figure>> {
         |(measure, value), paper| Figure { model: options.id.clone(), measure, value, paper };
     let unseen = on_unseen_systems(&data::recipes(options)?, options)?;
     let mut figures: Vec<_> = unseen.into_iter().map(|metric| figure(metric, None)).collect();
-    if crate::recipe::knob("VAL", 0.0) > 0.0 {
-        return Ok(figures);
-    }
     let rows = data::benchmark(options)?;
     let on_fold = |fold| {
         let fitted = fit_published(rows.iter().filter(|row| row.fold != fold), options)?;
-        Ok(Tally::new(&fitted, rows.iter().filter(|row| row.fold == fold)))
+        Ok(Tally::new(&fitted, rows.iter().filter(|row| row.fold == fold), None))
     };
     let folds = FOLDS.into_par_iter().map(on_fold).collect::<anyhow::Result<Vec<_>>>()?;
     figures.extend(folds.into_iter().sum::<Tally>().metrics("_benchmark").into_iter().map(

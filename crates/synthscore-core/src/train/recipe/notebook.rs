@@ -15,7 +15,7 @@ use super::{
 use crate::{
     recipe::{
         conditions::CELSIUS,
-        corpus::{Corpus, Id},
+        corpus::{Corpus, Id, Route},
         precursor::Precursor,
         target::Target,
     },
@@ -101,7 +101,7 @@ impl Columns {
             hours: number(self.hours, &['h', ' '], "a number of hours")?,
             atmosphere: cell(self.atmosphere).and_then(atmosphere),
             doi: cell(self.doi).map(String::from),
-            is_solid_state: true,
+            method: Route::of(&sources).method(),
             fold: (fold(target.composition.reduced(), 0, 5) == 0).into(),
         })
     }
@@ -158,6 +158,7 @@ pub fn join(literature: &Corpus, rows: &[&Published]) -> Collection {
         hours: record.hours.map(f64::from),
         atmosphere: record.atmosphere,
         doi: stored.papers[record.paper as usize].clone(),
+        method: record.method,
         is_own: false,
     });
     let mut entries: Vec<_> = published.collect();

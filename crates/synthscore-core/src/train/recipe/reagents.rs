@@ -36,8 +36,8 @@ pub fn hydrate(precursor: &Precursor) -> Option<String> {
     Some(format!("{}·{water}H2O", precursor.formula))
 }
 
-/// The elements, the ammonium halides, and each metal's known binary compounds at its usual
-/// charges. They give a recipe to targets of which no paper has a relative.
+/// The elements, the ammonium halides, and each metal's simple binary compounds. They give a
+/// recipe to targets of which no paper has a relative.
 pub fn standard(is_known: &dyn Fn(&Reduced) -> bool) -> Vec<Precursor> {
     const ANIONS: [(&str, u32); 9] = [
         ("O", 2),
@@ -51,20 +51,36 @@ pub fn standard(is_known: &dyn Fn(&Reduced) -> bool) -> Vec<Precursor> {
         ("N", 3),
     ];
     const METALLOIDS: Elements = Elements::of("Ge As Sb");
+    const NITRIDE_FORMERS: Elements =
+        Elements::of("Li Be Mg Ca Sr Ba Al Ga Ge Ti Zr Hf V Cr").union(Elements::RARE_EARTHS);
+    /// Their tetrahalides are gases or fuming liquids.
+    const FUMING: Elements = Elements::of("Ti V Ge Sn Pb");
+    const UNSOLD: Elements = Elements::of("Po At Rn Fr Ra Ac Pa");
     let mut formulas: Vec<String> =
         ["NH4F", "NH4Cl", "NH4Br", "NH4I", "I2"].map(String::from).into();
-    for element in Element::all() {
-        formulas.extend((element.symbol() != "I").then(|| element.to_string()));
+    for element in Element::all().filter(|&own| !UNSOLD.contains(own) && own.symbol() != "I") {
+        formulas.push(element.to_string());
         let charges =
             usual_charges(element).filter(|_| is_metal(element) || METALLOIDS.contains(element));
-        for charge in charges.filter_map(|charge| u32::try_from(charge).ok()) {
-            // The higher halides are gases or fuming liquids.
-            for (anion, anion_charge) in ANIONS.into_iter().filter(|own| own.1 > 1 || charge <= 4) {
+        for (place, charge) in charges.filter_map(|charge| u32::try_from(charge).ok()).enumerate() {
+            for (anion, anion_charge) in ANIONS {
                 let compound = Reduced::from_counts([
                     (element, anion_charge),
                     (Element::named(anion), charge),
                 ]);
-                formulas.extend(is_known(&compound).then(|| compound.to_string()));
+                // The list of made compounds has gaps among these.
+                let is_sure = place == 0 && Elements::RARE_EARTHS.contains(element);
+                let is_sold = match anion {
+                    "O" => place == 0,
+                    "N" => place == 0 && NITRIDE_FORMERS.contains(element),
+                    _ if anion_charge == 1 => {
+                        charge < 4 || charge == 4 && place == 0 && !FUMING.contains(element)
+                    }
+                    _ => place == 0 && charge <= 4 || charge <= 2,
+                };
+                formulas.extend(
+                    (is_sold && (is_sure || is_known(&compound))).then(|| compound.to_string()),
+                );
             }
         }
     }

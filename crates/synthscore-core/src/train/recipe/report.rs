@@ -5,8 +5,9 @@ use std::{collections::BTreeMap, iter::Sum};
 use rayon::prelude::*;
 use synthscore_chem::{composition::Reduced, formula};
 
-use super::data::Published;
+use super::{clean::FIRING, data::Published};
 use crate::recipe::{
+    Method,
     model::Fitted,
     neighbours::Neighbourhood,
     shelf::Shelf,
@@ -25,6 +26,8 @@ struct Outcome {
     /// For the first recipe: its distance from the median of the published temperatures, the share
     /// of them within its interval, and the share of the published atmospheres that it matches.
     error: Option<f64>,
+    /// The same, without the temperatures that cannot be those of a firing.
+    firing_error: Option<f64>,
     covered: Option<f64>,
     atmosphere: Option<f64>,
 }
@@ -43,14 +46,21 @@ fn mean(values: impl Iterator<Item = impl Into<f64>>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
+fn median(mut values: Vec<f64>) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    let middle = values.len().saturating_sub(1) / 2..=values.len() / 2;
+    mean(middle.filter_map(|at| values.get(at).copied()))
+}
+
 impl Outcome {
-    fn new(fitted: &Fitted, text: &str, rows: &[&Published]) -> Option<Self> {
+    fn new(fitted: &Fitted, shelf: &Shelf, text: &str, rows: &[&Published]) -> Option<Self> {
         let target = Target::new(formula::parse(text).ok()?.composition);
         if target.elements.count() > MAX_ELEMENTS {
             return None;
         }
         let near = Neighbourhood::new(&fitted.corpus, &fitted.index, &target);
-        let ranked = fitted.rank(&near, &Shelf::default());
+
+        let ranked = fitted.rank(&near, shelf);
         let sorted = |mut set: Vec<Option<Reduced>>| {
             set.sort();
             set
@@ -64,33 +74,18 @@ impl Outcome {
             published.iter().filter(|own| **own == set).count() as f64 / rows.len() as f64
         });
         let (first, chance) = ranked.first()?;
-        let (temperature, atmosphere) = fitted.networks.conditions.predict(&near, first);
-        let mut temperatures: Vec<_> = rows.iter().filter_map(|row| row.celsius).collect();
-        temperatures.sort_by(f64::total_cmp);
-        let middle = temperatures.len().saturating_sub(1) / 2..=temperatures.len() / 2;
-        let median = mean(middle.filter_map(|at| temperatures.get(at).copied()));
+        let (temperature, atmosphere) =
+            fitted.networks.conditions.predict(&near, first, shelf.method());
+        let temperatures: Vec<_> = rows.iter().filter_map(|row| row.celsius).collect();
+        let error = |published| Some((median(published)? - f64::from(temperature.celsius)).abs());
         let interval = f64::from(temperature.low)..=f64::from(temperature.high);
-        if crate::recipe::knob("DUMP", 0.0) > 1.0 {
-            eprintln!(
-                "OUT\t{text}\t{}\t{chance}\t{}\t{}\t{}\t{:?}\t{}\t{:?}",
-                near.nearest(),
-                shares.clone().position(|s| s > 0.0).unwrap_or(99),
-                first
-                    .set
-                    .iter()
-                    .map(|&id| &*fitted.corpus.precursors[id as usize].formula)
-                    .collect::<Vec<_>>()
-                    .join(";"),
-                rows[0].precursors.join(";"),
-                median.unwrap_or(f64::NAN),
-                temperature.celsius,
-                target.class
-            );
-        }
         Some(Self {
             first: shares.clone().next().map(|share| (f64::from(*chance), share)),
             place: shares.position(|share| share > 0.0),
-            error: median.map(|median| (median - f64::from(temperature.celsius)).abs()),
+            error: error(temperatures.clone()),
+            firing_error: error(
+                temperatures.iter().copied().filter(|own| FIRING.contains(own)).collect(),
+            ),
             covered: mean(temperatures.iter().map(|own| interval.contains(own))),
             atmosphere: mean(rows.iter().filter_map(|row| Some(row.atmosphere? == atmosphere))),
         })
@@ -99,13 +94,18 @@ impl Outcome {
 
 impl Tally {
     /// A target that gets no recipe counts as a miss.
-    pub fn new<'a>(fitted: &Fitted, rows: impl Iterator<Item = &'a Published>) -> Self {
+    pub fn new<'a>(
+        fitted: &Fitted,
+        rows: impl Iterator<Item = &'a Published>,
+        method: Option<Method>,
+    ) -> Self {
+        let shelf = &Shelf::of_method(method);
         let mut targets = BTreeMap::<&str, Vec<_>>::new();
         rows.for_each(|row| targets.entry(&row.target).or_default().push(row));
         Self(
             targets
                 .par_iter()
-                .map(|(text, rows)| Outcome::new(fitted, text, rows).unwrap_or_default())
+                .map(|(text, rows)| Outcome::new(fitted, shelf, text, rows).unwrap_or_default())
                 .collect(),
         )
     }
@@ -128,9 +128,9 @@ impl Tally {
         let metrics = [
             ("top_1", top(1)),
             ("top_5", top(5)),
-            ("top_20", top(20)),
             ("calibration_error", self.calibration_error()),
             ("temperature_error", of(|own| own.error)),
+            ("firing_temperature_error", of(|own| own.firing_error)),
             ("interval_coverage", of(|own| own.covered)),
             ("atmosphere_accuracy", of(|own| own.atmosphere)),
         ];
