@@ -36,6 +36,7 @@ from measure import (
 )
 from page import page
 from rdkit import Chem
+from recipes import recipes
 from samples import (
     AMINE,
     DATA,
@@ -353,7 +354,7 @@ TABLES: list[tuple[str, str, list[Callable[[], None]]]] = [
     ("Single requests", COSTS, [singles, service]),
     ("Batches", COSTS, [sizes, extras]),
     ("Jobs and files", COSTS, [bulk, formats, crystals]),
-    ("Recipes and goals", COSTS, [goal]),
+    ("Recipes and goals", COSTS, [recipes, goal]),
     ("Python", COSTS, [python]),
     ("The web page", COSTS, [page]),
     ("Training", COSTS, [training]),

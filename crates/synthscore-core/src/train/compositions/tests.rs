@@ -84,6 +84,7 @@ fn unusable_data_is_refused_with_its_cause() {
     let (folder, short) = with_file("formula\nNaCl\nKBr\n");
     let too_few = refusal(train::<plus::Settings>(&short));
     assert!(too_few.contains("at least 100 distinct compounds, not 2"));
+    std::fs::create_dir(folder.path().join("compositions")).unwrap();
     let empty = options(folder.path().into());
     assert!(refusal(train::<synthnn::Settings>(&empty)).contains("known.csv"));
 }
