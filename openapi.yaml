@@ -125,6 +125,31 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/evaluate:
+    post:
+      tags:
+      - labels
+      summary: Measure a model on a labelled file
+      operationId: evaluate
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/EvaluationForm'
+        required: true
+      responses:
+        '200':
+          description: The model's figures beside its baselines'.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Evaluation'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/explore:
     post:
       tags:
@@ -489,6 +514,7 @@ paths:
       tags:
       - jobs
       summary: Read the distinct precursors that a screening's results need
+      description: With a filter, it lists those of the cages that pass it.
       operationId: order
       parameters:
       - name: id
@@ -522,6 +548,40 @@ paths:
           - parquet
           - xlsx
           - sdf
+      - name: label
+        in: query
+        description: Only the cages with this label
+        required: false
+        schema:
+          type: string
+          enum:
+          - persistent
+          - undetermined
+          - collapsed
+      - name: min_cavity
+        in: query
+        description: Only the cages with at least this cavity diameter, in Å
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: max_cavity
+        in: query
+        description: Only the cages with at most this cavity diameter, in Å
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: sort
+        in: query
+        description: Order the rows by their cages
+        required: false
+        schema:
+          type: string
+          enum:
+          - cavity
+          - -cavity
+          - label
       responses:
         '200':
           description: A page; with `format`, a file.
@@ -703,6 +763,189 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ResultPage'
+            '*/*':
+              schema:
+                type: string
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/tried:
+    get:
+      tags:
+      - jobs
+      summary: Read every cage that a screening's goal has built, whether or not it meets the goal
+      operationId: tried
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: The most rows in the page; by default 1,000.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+      - name: format
+        in: query
+        description: Stream every row as one file, instead of a page.
+        required: false
+        schema:
+          type: string
+          enum:
+          - csv
+          - ndjson
+          - parquet
+          - xlsx
+          - sdf
+      - name: label
+        in: query
+        description: Only the cages with this label
+        required: false
+        schema:
+          type: string
+          enum:
+          - persistent
+          - undetermined
+          - collapsed
+      - name: min_cavity
+        in: query
+        description: Only the cages with at least this cavity diameter, in Å
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: max_cavity
+        in: query
+        description: Only the cages with at most this cavity diameter, in Å
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: sort
+        in: query
+        description: Order the rows by their cages
+        required: false
+        schema:
+          type: string
+          enum:
+          - cavity
+          - -cavity
+          - label
+      responses:
+        '200':
+          description: A page; with `format`, a file.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResultPage'
+            '*/*':
+              schema:
+                type: string
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/weigh-out:
+    get:
+      tags:
+      - jobs
+      summary: Read what to weigh out for each cage of a screening or a cages job
+      operationId: weigh_out
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: millimoles
+        in: query
+        description: Of each cage; by default 0.1.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: limit
+        in: query
+        description: The most rows in the page; by default 1,000.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+      - name: format
+        in: query
+        description: Stream every row as one file, instead of a page.
+        required: false
+        schema:
+          type: string
+          enum:
+          - csv
+          - ndjson
+          - parquet
+          - xlsx
+          - sdf
+      - name: label
+        in: query
+        description: Only the cages with this label
+        required: false
+        schema:
+          type: string
+          enum:
+          - persistent
+          - undetermined
+          - collapsed
+      - name: min_cavity
+        in: query
+        description: Only the cages with at least this cavity diameter, in Å
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: max_cavity
+        in: query
+        description: Only the cages with at most this cavity diameter, in Å
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: sort
+        in: query
+        description: Order the rows by their cages
+        required: false
+        schema:
+          type: string
+          enum:
+          - cavity
+          - -cavity
+          - label
+      responses:
+        '200':
+          description: A page; with `format`, a file.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WeighOutPage'
             '*/*':
               schema:
                 type: string
@@ -960,7 +1203,7 @@ paths:
     post:
       tags:
       - labels
-      summary: Train a model on the stored labels
+      summary: Train a model on the stored labels or on a file
       description: |-
         The answer comes when the model is served, which can take minutes. Training goes on if the
         client leaves. Each replica trains one model at a time.
@@ -1007,6 +1250,31 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Pores'
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/recipe:
+    post:
+      tags:
+      - scoring
+      summary: Suggest precursors, masses and a firing temperature for a composition
+      operationId: recipe
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PlanRequest'
+        required: true
+      responses:
+        '200':
+          description: The likeliest recipe first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Plan'
         default:
           description: A problem.
           content:
@@ -1273,6 +1541,41 @@ components:
           items:
             $ref: '#/components/schemas/LabellerPair'
           description: Every two of the first 100 labellers who have said yes or no to the same structure.
+    Alternative:
+      type: object
+      description: One of the topologies that `auto` compared. It has either its figures or an `error`.
+      required:
+      - topology
+      - formula
+      properties:
+        topology:
+          $ref: '#/components/schemas/Topology'
+        formula:
+          type: string
+        free_energy:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The estimated free energy above the lowest topology's, in kcal/mol for each imine bond.
+        label:
+          oneOf:
+          - $ref: '#/components/schemas/Label'
+          - type: 'null'
+        cavity_diameter:
+          type:
+          - number
+          - 'null'
+          format: double
+        converged:
+          type:
+          - boolean
+          - 'null'
+        error:
+          type:
+          - string
+          - 'null'
+          description: Why it could not be built.
     Analogue:
       type: object
       required:
@@ -1344,6 +1647,33 @@ components:
           - $ref: '#/components/schemas/InputError'
             description: Why the row was left out.
           - type: 'null'
+    Atmosphere:
+      type: string
+      enum:
+      - air
+      - O2
+      - inert
+      - reducing
+      - N2
+      - NH3
+      - H2
+      - CO2
+    Base:
+      type: object
+      required:
+      - name
+      - mmol
+      - mg
+      properties:
+        name:
+          type: string
+        mmol:
+          type: number
+          format: double
+          description: One for each proton that the salts bring.
+        mg:
+          type: number
+          format: double
     BuiltCage:
       allOf:
       - $ref: '#/components/schemas/CageReport'
@@ -1413,8 +1743,8 @@ components:
           - type: 'null'
         topology:
           oneOf:
-          - $ref: '#/components/schemas/Topology'
-            description: By default Tri4Di6, or the usual topology for the precursors' groups
+          - $ref: '#/components/schemas/TopologyChoice'
+            description: By default Tri4Di6, or the usual topology for the precursors' groups; auto compares all that fit
           - type: 'null'
         seed:
           type:
@@ -1437,7 +1767,7 @@ components:
           - type: 'null'
     CageReport:
       type: object
-      description: A cage in its lowest-energy shape. Lengths are in ångströms.
+      description: A cage in its lowest shape, or in a typical folded one if it is floppy. Lengths are in ångströms.
       required:
       - label
       - cavity_diameter
@@ -1460,6 +1790,12 @@ components:
           description: |-
             The largest sphere at the centre of mass that touches no atom. It is negative where the
             centre lies inside an atom.
+        cavity_spread:
+          type: number
+          format: double
+          description: |-
+            The largest cavity less the smallest, among the low-energy shapes that independent searches
+            found, or among a floppy cage's folded shapes. Results stored by release 0.1.0 lack it.
         max_diameter:
           type: number
           format: double
@@ -1478,7 +1814,9 @@ components:
         energy:
           type: number
           format: double
-          description: In kcal/mol. It compares only with other shapes of the same cage.
+          description: |-
+            In kcal/mol, in the published force field and a vacuum. It compares only
+            with other shapes of the same cage.
         formula:
           type: string
         mass:
@@ -1491,9 +1829,16 @@ components:
           $ref: '#/components/schemas/FieldKind'
         converged:
           type: boolean
-          description: False if the search gained 1 kcal/mol or more in its last fifth.
+          description: Whether independent searches found this same shape.
         isomer:
           $ref: '#/components/schemas/Isomer'
+        alternatives:
+          type: array
+          items:
+            $ref: '#/components/schemas/Alternative'
+          description: |-
+            With the topology `auto`, every topology that fits: this cage's, and then the others from
+            the lowest in free energy.
         warnings:
           type: array
           items:
@@ -1716,6 +2061,13 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Warning'
+        recipe:
+          oneOf:
+          - $ref: '#/components/schemas/Recipe'
+            description: |-
+              The likeliest recipe: a starting point mined from papers, and no safety assessment. Where
+              there is none, the warning `no_recipe` says why.
+          - type: 'null'
         charge_balance:
           oneOf:
           - $ref: '#/components/schemas/ChargeBalance'
@@ -1850,7 +2202,7 @@ components:
             type: string
     Effort:
       type: string
-      description: How long to search for a cage's lowest-energy shape.
+      description: How long to search for a cage's shape.
       enum:
       - fast
       - standard
@@ -1861,6 +2213,64 @@ components:
       enum:
       - computed
       - predicted
+    Evaluation:
+      type: object
+      required:
+      - figures
+      - curves
+      - notes
+      properties:
+        figures:
+          type: array
+          items:
+            $ref: '#/components/schemas/Figure'
+          description: 'For the verdict made or easy: the model''s, and then each baseline''s on the same rows.'
+        curves:
+          type: string
+          description: Their precision-recall curves, as SVG.
+        notes:
+          type: array
+          items:
+            type: string
+          description: What to know before trusting the figures.
+    EvaluationForm:
+      type: object
+      required:
+      - file
+      - options
+      properties:
+        file:
+          type: string
+          format: binary
+          description: A table of formulas or SMILES, with a column of labels such as `made` or `easy`.
+        options:
+          $ref: '#/components/schemas/EvaluationOptions'
+          description: As JSON.
+    EvaluationOptions:
+      type: object
+      required:
+      - model
+      properties:
+        model:
+          type: string
+          description: The id of a composition or molecule model.
+        label_column:
+          type:
+          - string
+          - 'null'
+          description: The column that says made or easy; by default it is found by its heading.
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: By default the model's own.
+        beta:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The weight of recall against precision in F-beta; by default 0.2.
     Exclude:
       type: object
       properties:
@@ -2058,6 +2468,35 @@ components:
             type: integer
             minimum: 0
           description: The atoms of all those places.
+    Goal:
+      type: object
+      properties:
+        count:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many distinct persistent cages to find; by default 10
+          minimum: 0
+        min_cavity:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The smallest cavity diameter, in Å
+        max_cavity:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The largest cavity diameter, in Å
+        max_builds:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The most pairs to build; by default ten for each cage asked for
+          minimum: 0
     Health:
       type: object
       required:
@@ -2091,6 +2530,17 @@ components:
           items:
             type: string
           description: What to know before trusting the figures.
+    Hydrate:
+      type: object
+      required:
+      - formula
+      - grams
+      properties:
+        formula:
+          type: string
+        grams:
+          type: number
+          format: double
     Id:
       oneOf:
       - type: string
@@ -2146,6 +2596,7 @@ components:
       - wrong_role
       - excluded
       - cage_failed
+      - no_recipe
       - invalid_structure
       - invalid_table
       - ambiguous_table
@@ -2568,6 +3019,7 @@ components:
       - type: object
         required:
         - duplicates
+        - added
         - rejected
         - rejections
         - files
@@ -2576,6 +3028,11 @@ components:
             type: integer
             format: int64
             description: Rows with the structure of an earlier one.
+            minimum: 0
+          added:
+            type: integer
+            format: int64
+            description: The molecules that `expand` added.
             minimum: 0
           rejected:
             type: integer
@@ -2653,6 +3110,18 @@ components:
             format: int64
             description: The first of them.
             minimum: 0
+          row:
+            type:
+            - integer
+            - 'null'
+            format: int64
+            description: The input row that it is taken from.
+            minimum: 0
+          columns:
+            type:
+            - object
+            - 'null'
+            description: That row's own cells, such as a price, if it came from a table.
       description: A precursor that the results need.
     Overlap:
       type: object
@@ -2710,7 +3179,7 @@ components:
           type: string
         topology:
           oneOf:
-          - $ref: '#/components/schemas/Topology'
+          - $ref: '#/components/schemas/TopologyChoice'
           - type: 'null'
         id:
           oneOf:
@@ -2750,6 +3219,10 @@ components:
       - diamine-trialdehyde
       - triamine-dialdehyde
       - triamine-trialdehyde
+      - tetraamine-dialdehyde
+      - diamine-tetraaldehyde
+      - tetraamine-trialdehyde
+      - triamine-tetraaldehyde
     Partner:
       type: object
       description: One side of a pair.
@@ -2791,6 +3264,52 @@ components:
           - string
           - 'null'
           description: Its CAS Registry Number.
+        supplied:
+          oneOf:
+          - $ref: '#/components/schemas/Supplied'
+            description: The salt or hydrate that the list gives, if it gives one. The other fields are the free base's.
+          - type: 'null'
+    Plan:
+      type: object
+      description: The recipes for one target.
+      required:
+      - formula
+      - grams
+      - molar_mass
+      - warnings
+      - notice
+      - model
+      - recipes
+      properties:
+        formula:
+          type: string
+          description: The target, with the amounts that were typed.
+        grams:
+          type: number
+          format: double
+          description: The mass of the target that each recipe makes.
+        molar_mass:
+          type: number
+          format: double
+          description: In g/mol.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        notice:
+          type: string
+          description: What to tell whoever follows a recipe.
+        model:
+          $ref: '#/components/schemas/ModelRef'
+        recipes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Recipe'
+          description: The likeliest first.
+    PlanRequest:
+      allOf:
+      - $ref: '#/components/schemas/RecipeRequest'
+      - $ref: '#/components/schemas/RecipeOptions'
     Polyanion:
       type: string
       enum:
@@ -2817,6 +3336,11 @@ components:
       properties:
         name:
           $ref: '#/components/schemas/Name'
+        expand:
+          type:
+          - boolean
+          - 'null'
+          description: Add each molecule's core under the other functional groups, as `synthscore expand` does.
     PoolRequest:
       allOf:
       - $ref: '#/components/schemas/PoolOptions'
@@ -2862,6 +3386,72 @@ components:
           items:
             $ref: '#/components/schemas/Warning'
           description: What was left out of a file that holds more than one molecule.
+    Portion:
+      type: object
+      description: A precursor as it is supplied, with any counter-ion or water.
+      required:
+      - smiles
+      properties:
+        smiles:
+          type: string
+        ids:
+          type: array
+          items: {}
+        name:
+          type:
+          - string
+          - 'null'
+        cas:
+          type:
+          - string
+          - 'null'
+        mass:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Grams for each mole of the precursor. Null for an ion whose counter-ion is not given.
+        mmol:
+          type: number
+          format: double
+        mg:
+          type:
+          - number
+          - 'null'
+          format: double
+    Precedent:
+      type: object
+      description: A synthesis on record. What its source does not state is null.
+      required:
+      - target
+      - precursors
+      properties:
+        target:
+          type: string
+        doi:
+          type:
+          - string
+          - 'null'
+          description: Null for a row of the lab's own notebook.
+        precursors:
+          type: array
+          items:
+            type: string
+        celsius:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
+        hours:
+          type:
+          - number
+          - 'null'
+          format: double
+        atmosphere:
+          oneOf:
+          - $ref: '#/components/schemas/Atmosphere'
+          - type: 'null'
     Precursor:
       oneOf:
       - type: string
@@ -2902,6 +3492,24 @@ components:
             format: int64
             description: The first row with the same structure, which this one was merged into.
             minimum: 0
+    Predicted:
+      type: object
+      description: What a pair's cage would be like. It does not say whether that cage forms.
+      required:
+      - cavity_diameter
+      properties:
+        persistence:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: |-
+            From 0 to 1; over 0.5, the cage is more like those that stay open than those that collapse.
+            Null unless it is a Tri4Di6 cage of a diamine and a trialdehyde.
+        cavity_diameter:
+          type: number
+          format: double
+          description: Its cavity if it stays open, in Å.
     Problem:
       type: object
       required:
@@ -2981,8 +3589,6 @@ components:
       - difficulty
       - amine
       - aldehyde
-      - cage_formula
-      - cage_mass
       properties:
         rank:
           type: integer
@@ -2998,11 +3604,21 @@ components:
         aldehyde:
           $ref: '#/components/schemas/Partner'
         cage_formula:
-          type: string
+          type:
+          - string
+          - 'null'
+          description: With the topology `auto`, it is absent until the cage is built.
         cage_mass:
-          type: number
+          type:
+          - number
+          - 'null'
           format: double
           description: In g/mol.
+        predicted:
+          oneOf:
+          - $ref: '#/components/schemas/Predicted'
+            description: Absent from the jobs that release 0.1.0 ran.
+          - type: 'null'
         selected_by:
           type:
           - array
@@ -3010,6 +3626,103 @@ components:
           items:
             type: string
           description: With `compare` or `control`, the selections that hold the pair.
+    Recipe:
+      type: object
+      required:
+      - rank
+      - probability
+      - reaction
+      - precursors
+      - weigh_out
+      - method
+      - temperature
+      - atmosphere
+      - precedents
+      properties:
+        rank:
+          type: integer
+          format: int32
+          description: From 1.
+          minimum: 0
+        probability:
+          type: number
+          format: double
+          description: |-
+            The chance that a paper which makes the target uses just these precursors. It is not the
+            chance that the synthesis works.
+        reaction:
+          type: string
+          description: Balanced, for one mole of the target as it is written there.
+        precursors:
+          type: array
+          items:
+            $ref: '#/components/schemas/Portion'
+        weigh_out:
+          type: string
+          description: The grams of each precursor, as one line.
+        method:
+          $ref: '#/components/schemas/RecipeMethod'
+        temperature:
+          $ref: '#/components/schemas/Temperature'
+        atmosphere:
+          $ref: '#/components/schemas/Atmosphere'
+        precedents:
+          type: array
+          items:
+            $ref: '#/components/schemas/Precedent'
+          description: The nearest published syntheses, with those from the same precursors preferred.
+    RecipeMethod:
+      type: string
+      enum:
+      - solid-state
+      - solution
+    RecipeOptions:
+      type: object
+      properties:
+        grams:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The mass of the target to make; by default 1
+        stock:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The only precursors to use. A hydrate stands for its compound, and is weighed as written
+        exclude:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Precursors not to use, nor their hydrates
+        method:
+          oneOf:
+          - $ref: '#/components/schemas/RecipeMethod'
+            description: Only recipes of this method. By default any, ranked as in papers on solid-state synthesis
+          - type: 'null'
+        model:
+          type:
+          - string
+          - 'null'
+          description: The id of a recipe model; by default the built-in one, `recipe`
+    RecipeRequest:
+      type: object
+      required:
+      - formula
+      properties:
+        formula:
+          type: string
+          example: BaTiO3
+        top_k:
+          type:
+          - integer
+          - 'null'
+          description: How many recipes to give, from 1 to 20; by default 5
+          minimum: 0
     Reduced:
       type: string
     Refused:
@@ -3086,7 +3799,12 @@ components:
           - 'null'
           items:
             type: string
-          description: 'Extra fields. Compositions: charge_balance, ehull, analogues, embedding. SMILES: canonical, explanation'
+          description: 'Extra fields. Compositions: charge_balance, ehull, hosts, analogues, embedding, recipe. SMILES: canonical, explanation'
+        recipe:
+          oneOf:
+          - $ref: '#/components/schemas/RecipeOptions'
+            description: 'With `include: ["recipe"]`, the mass to make and the precursors to choose from'
+          - type: 'null'
     ScoredComposition:
       allOf:
       - $ref: '#/components/schemas/Echo'
@@ -3132,6 +3850,16 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Select'
           - type: 'null'
+        goal:
+          oneOf:
+          - $ref: '#/components/schemas/Goal'
+            description: 'In place of `select`: builds likely pairs, easiest first, until it has the cages asked for'
+          - type: 'null'
+        surrogate:
+          type:
+          - string
+          - 'null'
+          description: The model that predicts each pair's cage; by default cage-surrogate
         max_per_precursor:
           type:
           - integer
@@ -3220,7 +3948,7 @@ components:
         selected:
           type: integer
           format: int64
-          description: The pairs that the first model selects.
+          description: The pairs that the first model selects; with a goal, the cages found that meet it.
           minimum: 0
         cutoff:
           type:
@@ -3253,6 +3981,33 @@ components:
           - $ref: '#/components/schemas/CageSummary'
             description: All the cages, once they are built.
           - type: 'null'
+        topology:
+          oneOf:
+          - $ref: '#/components/schemas/Topology'
+            description: The topology that `predicted` is for.
+          - type: 'null'
+        surrogate:
+          oneOf:
+          - $ref: '#/components/schemas/ModelRef'
+            description: The model behind `predicted`.
+          - type: 'null'
+        goal:
+          oneOf:
+          - $ref: '#/components/schemas/Target'
+            description: The goal, with its defaults filled in.
+          - type: 'null'
+        built:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many pairs were built for the goal.
+          minimum: 0
+        met:
+          type:
+          - boolean
+          - 'null'
+          description: Whether as many cages were found as the goal asks for.
     Select:
       type: object
       description: One of the three. The default is `top_k` 10,000.
@@ -3604,6 +4359,37 @@ components:
       - $ref: '#/components/schemas/ScreeningSummary'
       - $ref: '#/components/schemas/BulkSummary'
       - $ref: '#/components/schemas/CageSummary'
+    Supplied:
+      type: object
+      description: A salt or hydrate of a precursor.
+      required:
+      - smiles
+      - base_equivalents
+      properties:
+        smiles:
+          type: string
+        name:
+          type:
+          - string
+          - 'null'
+        cas:
+          type:
+          - string
+          - 'null'
+        mass:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Grams for each mole of the precursor. Null for an ion whose counter-ion is not given.
+        base_equivalents:
+          type: number
+          format: double
+          description: The moles of base that set one mole of the precursor free.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
     SystemAnswer:
       allOf:
       - $ref: '#/components/schemas/Exploration'
@@ -3654,9 +4440,54 @@ components:
           - string
           - 'null'
           description: In a cages job, the column of amines
+    Target:
+      type: object
+      description: A goal that has been checked.
+      required:
+      - count
+      - max_builds
+      properties:
+        count:
+          type: integer
+          format: int64
+          minimum: 0
+        min_cavity:
+          type:
+          - number
+          - 'null'
+          format: double
+        max_cavity:
+          type:
+          - number
+          - 'null'
+          format: double
+        max_builds:
+          type: integer
+          format: int64
+          minimum: 0
+    Temperature:
+      type: object
+      description: The highest temperature of the synthesis, in °C. `low` to `high` is an 80% interval.
+      required:
+      - celsius
+      - low
+      - high
+      properties:
+        celsius:
+          type: integer
+          format: int32
+          minimum: 0
+        low:
+          type: integer
+          format: int32
+          minimum: 0
+        high:
+          type: integer
+          format: int32
+          minimum: 0
     Topology:
       type: string
-      description: How many building blocks with three (`Tri`) and two (`Di`) reactive groups make the cage.
+      description: How many building blocks with four (`Tet`), three (`Tri`) and two (`Di`) reactive groups make the cage.
       enum:
       - Tri2Di3
       - Tri4Di6
@@ -3664,9 +4495,29 @@ components:
       - Tri6Di9
       - Tri8Di12
       - Tri4Tri4
+      - Tet2Di4
+      - Tet3_3Di6
+      - Tet6Tri8
+    TopologyChoice:
+      type: string
+      description: One topology, or `auto` to build all that fit and compare them.
+      enum:
+      - Tri2Di3
+      - Tri4Di6
+      - Tri4_2Di6
+      - Tri6Di9
+      - Tri8Di12
+      - Tri4Tri4
+      - Tet2Di4
+      - Tet3_3Di6
+      - Tet6Tri8
+      - auto
     Training:
       allOf:
-      - $ref: '#/components/schemas/HeldOut'
+      - oneOf:
+        - $ref: '#/components/schemas/HeldOut'
+          description: For a molecule model. The card has the figures of any other.
+        - type: 'null'
       - type: object
         required:
         - model
@@ -3698,11 +4549,16 @@ components:
           example: our-lab
         recipe:
           type: string
-          description: By default mpscore-general, which adjusts the default model. The others learn from these labels alone.
+          description: By default mpscore-general, which adjusts the default model. The other mpscore models learn from these labels alone, and the rest from one uploaded file.
           enum:
           - mpscore-general
           - mpscore-plus
           - mpscore
+          - synthnn-plus
+          - synthnn
+          - ehull
+          - recipe
+          - cage-surrogate
         labellers:
           type:
           - array
@@ -3726,7 +4582,7 @@ components:
           type:
           - boolean
           - 'null'
-          description: Whether a served molecule model with this id may be replaced; by default not.
+          description: Whether a served model of the same subject with this id may be replaced; by default not.
     TrainingRows:
       type: object
       description: The labels to learn from, by where they came from.
@@ -3780,6 +4636,58 @@ components:
           description: A stable name in snake case, such as `desalted`.
         detail:
           type: string
+    WeighOut:
+      type: object
+      required:
+      - rank
+      - topology
+      - cage_formula
+      - cage_mmol
+      - cage_mg
+      - amine
+      - aldehyde
+      - warnings
+      properties:
+        rank:
+          type: integer
+          format: int64
+          description: The result's `rank`, or its `row` in a cages job.
+          minimum: 0
+        topology:
+          $ref: '#/components/schemas/Topology'
+        cage_formula:
+          type: string
+        cage_mmol:
+          type: number
+          format: double
+        cage_mg:
+          type: number
+          format: double
+          description: At full yield.
+        amine:
+          $ref: '#/components/schemas/Portion'
+        aldehyde:
+          $ref: '#/components/schemas/Portion'
+        base:
+          oneOf:
+          - $ref: '#/components/schemas/Base'
+            description: Null unless a precursor is a salt of an acid.
+          - type: 'null'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+    WeighOutPage:
+      allOf:
+      - $ref: '#/components/schemas/Page'
+      - type: object
+        required:
+        - results
+        properties:
+          results:
+            type: array
+            items:
+              $ref: '#/components/schemas/WeighOut'
   securitySchemes:
     key:
       type: http

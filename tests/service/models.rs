@@ -12,7 +12,7 @@ fn each_built_in_model_has_a_card_and_its_files_hash() {
     let models = Service::start().client.models().unwrap().models;
     assert_eq!(
         models.iter().filter(|model| model.default).map(|model| &model.card.id).collect::<Vec<_>>(),
-        ["synthnn-plus", "mpscore-general"]
+        ["synthnn-plus", "mpscore-general", "recipe"]
     );
     for model in models {
         let file = fs::read(in_repository(&format!("models/{}.bin", model.card.id))).unwrap();
