@@ -15,13 +15,13 @@ use super::pores::{self, Label};
 use super::search::{Finding, cavity_spread};
 use super::solvent::SHUT;
 
-const TRIAL: Anneal = Anneal { temperature: 1000.0, squeeze: 0.15 };
+const TRIAL: Anneal = Anneal { temperature: 1000.0, squeeze: 0.12 };
 /// Hotter, so that the cage forgets where it started.
 const FOLDING: Anneal = Anneal { temperature: 1500.0, squeeze: 0.4 };
 /// Folding starts in turn from each search's shape that is within this of the lowest (kcal/mol).
 const REACHABLE: f64 = 30.0;
 /// The share of trials that may end in a shape that is not persistent.
-const ALLOWED: f64 = 0.4;
+const ALLOWED: f64 = 0.45;
 const LEAST_TRIALS: usize = 8;
 /// The trials end early once their verdict is this many standard errors clear.
 const CERTAIN: f64 = 3.0;

@@ -8,8 +8,9 @@ use synthscore_chem::geometry::Vec3;
 
 use super::climb::Climb;
 use super::label::{self, Label};
+use super::origin;
 use super::spheres::Spheres;
-use super::{origin, windows};
+use super::windows::{self, Manner};
 use crate::structure::Structure;
 use crate::topology::Topology;
 
@@ -77,20 +78,20 @@ pub fn measure(structure: &Structure) -> Result<Pores, InputError> {
     // Outside the first sphere, the centre would be leaving through a window.
     let climb = Climb { reach: radius, least_slope: LEAST_SLOPE, normal: Vec3::ZERO };
     let centred = spheres.centred_on(climb.widest_point(&spheres, Vec3::ZERO));
-    let cast = |spheres: &Spheres| Pores {
+    let cast = |spheres: &Spheres, manner| Pores {
         pore_diameter,
         pore_diameter_opt: 2.0 * centred.clearance(Vec3::ZERO),
         max_diameter,
-        windows: windows::find(spheres, max_diameter / 2.0),
+        windows: windows::find(spheres, max_diameter / 2.0, manner),
         warnings: Vec::new(),
     };
     // Windows depend on where the rays fall. Cast as pywindow casts them, along the file's axes,
     // they have its sizes. Cast along the molecule's own, they are the same for every file. So
     // three casts along its own axes vote on the label, and the file's stands only if it agrees.
-    let on_file_axes = cast(&spheres.centred_on(origin::find(&spheres, radius)));
+    let on_file_axes = cast(&spheres.centred_on(origin::find(&spheres, radius)), Manner::Pywindow);
     let [x, y, z] = spheres.own_axes();
     let [first, second, third] =
-        [[x, y, z], [y, z, x], [z, x, y]].map(|axes| cast(&centred.along(axes)));
+        [[x, y, z], [y, z, x], [z, x, y]].map(|axes| cast(&centred.along(axes), Manner::Steady));
     let own = if labels(&second) == labels(&third) { second } else { first };
     Ok(if labels(&on_file_axes) == labels(&own) { on_file_axes } else { own })
 }
@@ -104,7 +105,7 @@ pub fn turned_to_show(structure: Structure, measured: &Pores) -> Structure {
     let mismatch = |structure: &Structure| {
         let spheres = Spheres::new(structure);
         let centred = spheres.centred_on(origin::find(&spheres, measured.pore_diameter / 2.0));
-        let found = windows::find(&centred, measured.max_diameter / 2.0);
+        let found = windows::find(&centred, measured.max_diameter / 2.0, Manner::Pywindow);
         let gaps = found.iter().zip(&measured.windows).map(|(a, b)| (a - b).abs());
         (found.len().abs_diff(measured.windows.len()), gaps.fold(0.0, f64::max))
     };

@@ -22,6 +22,14 @@ const GRID: u32 = 20;
 /// How far beyond a window the simplex may go (Å).
 const STRAY: f64 = 3.0;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Manner {
+    /// With pywindow's sizes, and its habit of slipping into a wider place beside a window.
+    Pywindow,
+    /// With sizes that depend less on where the rays fall.
+    Steady,
+}
+
 struct Ray {
     direction: Vec3,
     /// The least clearance at points about an ångström apart, which is what pywindow ranks by.
@@ -29,7 +37,7 @@ struct Ray {
 }
 
 /// The diameters of the windows around the origin, largest first. `radius` is the molecule's.
-pub fn find(spheres: &Spheres, radius: f64) -> Vec<f64> {
+pub fn find(spheres: &Spheres, radius: f64, manner: Manner) -> Vec<f64> {
     let area = 4.0 * PI * radius * radius;
     let mut count = 250.0 * area.log10();
     if radius > LARGE {
@@ -40,7 +48,8 @@ pub fn find(spheres: &Spheres, radius: f64) -> Vec<f64> {
     let centroid = spheres.centroid();
     let cast = |direction| {
         // pywindow first looks along each direction from the middle of the atoms.
-        (!spheres.blocks(centroid, direction)).then_some(())?;
+        let from = if manner == Manner::Pywindow { centroid } else { Vec3::ZERO };
+        (!spheres.blocks(from, direction)).then_some(())?;
         let width = spheres.neck(direction, |depth| (depth / stride).round() * stride)?.clearance;
         Some(Ray { direction, width })
     };
@@ -50,7 +59,7 @@ pub fn find(spheres: &Spheres, radius: f64) -> Vec<f64> {
     let reach = (spacing + spacing.sqrt()) / radius;
     let mut windows: Vec<_> = widest_of_each_cluster(&open, reach)
         .into_iter()
-        .filter_map(|ray| diameter(spheres, ray))
+        .filter_map(|ray| diameter(spheres, ray, manner))
         .collect();
     windows.sort_by(|a, b| b.total_cmp(a));
     windows
@@ -100,7 +109,7 @@ fn widest_of_each_cluster(rays: &[Ray], reach: f64) -> Vec<&Ray> {
 
 /// The largest sphere centred in the plane across the ray at its narrowest point, or `None` if
 /// the ray grazes an atom between the points that were tried.
-fn diameter(spheres: &Spheres, ray: &Ray) -> Option<f64> {
+fn diameter(spheres: &Spheres, ray: &Ray, manner: Manner) -> Option<f64> {
     let Neck { depth, clearance } = spheres.neck(ray.direction, |depth| depth)?;
     let reach = 3.0 * clearance;
     let around = spheres.within(2.0 * reach + clearance, ray.direction * depth);
@@ -109,12 +118,14 @@ fn diameter(spheres: &Spheres, ray: &Ray) -> Option<f64> {
     let cell = |cell| Vec3([0.0, offset(cell / GRID), offset(cell % GRID)]).spanned_by(axes);
     let grid = (0..GRID * GRID).map(cell).map(|point| (point, around.clearance(point)));
     let start = grid.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Vec3::ZERO, |best| best.0);
-    let (all, Vec3([_, y, z])) = (spheres.centred_on(ray.direction * depth), start.along(axes));
-    let width = |[y, z]: [f64; 2]| 2.0 * all.clearance(Vec3([0.0, y, z]).spanned_by(axes));
-    if let Some(widest) = simplex::maximum(width, [y, z], reach + STRAY) {
-        return Some(widest);
+    if manner == Manner::Pywindow {
+        let (all, Vec3([_, y, z])) = (spheres.centred_on(ray.direction * depth), start.along(axes));
+        let width = |[y, z]: [f64; 2]| 2.0 * all.clearance(Vec3([0.0, y, z]).spanned_by(axes));
+        if let Some(widest) = simplex::maximum(width, [y, z], reach + STRAY) {
+            return Some(widest);
+        }
     }
-    // The simplex has jumped the window's rim. Small steps cannot.
+    // A simplex can jump a window's rim, and small steps cannot.
     let climb = Climb { reach, least_slope: 0.04, normal: ray.direction };
     let widest = climb.widest_point(&around, start);
     // A sphere that gets this far has slipped past the window's rim, and would grow without end.
