@@ -116,11 +116,13 @@ impl Precursors {
         let outcome = model(&assembly, request.effort, request.seed, keep_going)?;
         let arrangement = assembly.arrangement.join(" ");
         let structure = assembly.structure(&outcome.finding.shape.points);
-        // Windows depend a little on where the rays fall, so both hands take the same measurement.
-        let pores = pores::measure(&structure)?;
-        let structure =
-            structure.along(IDENTITY.map(|axis| if self.is_mirrored { -axis } else { axis }));
-        let structure = pores::turned_to_show(structure, &pores);
+        let voted = pores::measure(&structure)?;
+        let (mut structure, pores) = pores::turned_to_show(structure, voted, topology);
+        if self.is_mirrored {
+            // Windows depend a little on where the rays fall, so both hands report one measurement.
+            let mirrored = structure.along(IDENTITY.map(|axis| -axis));
+            structure = pores::turned_to_show(mirrored, pores.clone(), topology).0;
+        }
 
         let mut warnings = self.warnings.clone();
         if outcome.kind == FieldKind::Uff {

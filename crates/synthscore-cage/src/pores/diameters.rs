@@ -96,33 +96,41 @@ pub fn measure(structure: &Structure) -> Result<Pores, InputError> {
     Ok(if labels(&on_file_axes) == labels(&own) { on_file_axes } else { own })
 }
 
-/// The structure, turned so that rays along its axes find windows as near as can be to `measured`.
-/// Whoever measures the saved file, here or in pywindow, then finds what was reported.
-pub fn turned_to_show(structure: Structure, measured: &Pores) -> Structure {
+/// The structure, turned so that rays along its axes give the label of `measured` and windows as
+/// near to it as can be, and what they give. Whoever measures the saved file, here or in pywindow,
+/// then finds what was reported. If no way round gives the label, `measured` stands.
+pub fn turned_to_show(
+    structure: Structure,
+    measured: Pores,
+    topology: Topology,
+) -> (Structure, Pores) {
     if measured.pore_diameter <= 0.0 {
-        return structure;
+        return (structure, measured);
     }
-    let mismatch = |structure: &Structure| {
-        let spheres = Spheres::new(structure);
+    let cast = |structure: Structure| {
+        let spheres = Spheres::new(&structure);
         let centred = spheres.centred_on(origin::find(&spheres, measured.pore_diameter / 2.0));
-        let found = windows::find(&centred, measured.max_diameter / 2.0, Manner::Pywindow);
-        let gaps = found.iter().zip(&measured.windows).map(|(a, b)| (a - b).abs());
-        (found.len().abs_diff(measured.windows.len()), gaps.fold(0.0, f64::max))
+        let windows = windows::find(&centred, measured.max_diameter / 2.0, Manner::Pywindow);
+        (structure, Pores { windows, ..measured.clone() })
+    };
+    let mismatch = |found: &Pores| {
+        let gaps = found.windows.iter().zip(&measured.windows).map(|(a, b)| (a - b).abs());
+        let missing = found.windows.len().abs_diff(measured.windows.len());
+        (found.label(topology) != measured.label(topology), missing, gaps.fold(0.0, f64::max))
     };
     let mut random = Pcg64Mcg::seed_from_u64(0);
-    let mut best = (mismatch(&structure), structure.clone());
+    let mut best = cast(structure.clone());
     for _ in 0..ORIENTATIONS {
-        if best.0 < (0, CLOSE_ENOUGH) {
+        if mismatch(&best.1) < (false, 0, CLOSE_ENOUGH) {
             break;
         }
         let mut vector = || Vec3([(); 3].map(|()| random.random_range(-1.0..1.0)));
-        let turned = structure.along(vector().axes(vector()));
-        let mismatch = mismatch(&turned);
-        if mismatch < best.0 {
-            best = (mismatch, turned);
+        let turned = cast(structure.along(vector().axes(vector())));
+        if mismatch(&turned.1) < mismatch(&best.1) {
+            best = turned;
         }
     }
-    best.1
+    if mismatch(&best.1).0 { (best.0, measured) } else { best }
 }
 
 /// The labels for the topologies that have three, four or six windows of one kind.
