@@ -9,7 +9,7 @@ use crate::{
     train::cages,
 };
 
-pub const KINDS: &[ModelKind] = &[ModelKind {
+pub static KINDS: &[ModelKind] = &[ModelKind {
     id: SURROGATE,
     recipe: SURROGATE,
     load: |artifact| Ok(Weights::Cage(Surrogate::load(artifact)?.into())),

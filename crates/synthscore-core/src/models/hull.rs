@@ -10,7 +10,7 @@ use crate::{
     train::hull,
 };
 
-pub const KINDS: &[ModelKind] = &[
+pub static KINDS: &[ModelKind] = &[
     ModelKind {
         id: "ehull",
         recipe: CONVEX_HULL,

@@ -14,6 +14,7 @@ pub use files::{
 };
 pub use kind::{Evaluate, ModelKind, Origin, Published, Train};
 
+// The lists are statics, because each use of a constant would embed its model files again.
 pub fn kinds() -> impl Iterator<Item = &'static ModelKind> {
     [compositions::KINDS, hull::KINDS, molecules::KINDS, recipe::KINDS, cages::KINDS]
         .into_iter()

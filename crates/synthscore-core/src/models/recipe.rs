@@ -7,7 +7,7 @@ use crate::{
     train::recipe,
 };
 
-pub const KINDS: &[ModelKind] = &[ModelKind {
+pub static KINDS: &[ModelKind] = &[ModelKind {
     id: RECIPE_MODEL,
     recipe: VOTES_AND_NETWORKS,
     load: |artifact| Ok(Weights::Recipe(RecipeModel::load(artifact).into())),

@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-pub const KINDS: &[ModelKind] =
+pub static KINDS: &[ModelKind] =
     &[synthnn_plus::KIND, synthnn_plus_first::KIND, synthnn::KIND, synthnn_published::KIND];
 
 impl CompositionModel {

@@ -10,5 +10,5 @@ mod scscore;
 
 use super::kind::ModelKind;
 
-pub const KINDS: &[ModelKind] =
+pub static KINDS: &[ModelKind] =
     &[general::KIND, plus::KIND, mpscore::KIND, sascore::KIND, scscore::KIND];
